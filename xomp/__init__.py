@@ -1,0 +1,1 @@
+"""An OpenMP offload compiler, built as an xDSL plugin."""

@@ -1,0 +1,1 @@
+"""Data layouts, flag bits and runtime signatures, each stated once."""

@@ -1,0 +1,1 @@
+"""Syntax and verifiers: `omp`, `fir`, and what the standard dialects lack."""
