@@ -1,0 +1,80 @@
+"""libomptarget's structures and entry points, and how a lowered module presents its device."""
+
+from xdsl.dialects.builtin import i16, i32, i64
+from xdsl.dialects.llvm import LLVMArrayType, LLVMFunctionType, LLVMPointerType, LLVMStructType
+
+_ptr = LLVMPointerType()
+_struct = LLVMStructType.from_type_list
+
+DEVICE_MODULE = "device"
+DEVICE_ATTRIBUTE = "xomp.device"
+"""On the nested module: "cpu" or "cuda"."""
+KERNEL_ATTRIBUTE = "xomp.kernel"
+"""On a kernel's function: its kernel type."""
+IMAGE_START = "__xomp_image_start"
+IMAGE_END = "__xomp_image_end"
+"""External globals that an engine defines around the compiled device module."""
+STARTUP_SECTION = ".init_array.101"
+"""Holds pointers to functions that run before `main`, with either GNU ld or lld."""
+
+DEVICE_ENVIRONMENT = "__omp_rtl_device_environment"
+DEVICE_ENVIRONMENT_TYPE = LLVMArrayType(12, i32)
+DEVICE_COUNT_FIELD = 1
+DEVICE_NUMBER_FIELD = 2
+"""The runtime fills these two when it loads an image."""
+
+DEFAULT_DEVICE = -1
+NO_TEAMS = -1
+
+IDENT = _struct([i32, i32, i32, i32, _ptr])
+"""Reserved, flags, reserved, length, ";file;function;line;column;;"."""
+IDENT_KMPC = 2
+
+ENTRY = _struct([i64, i16, i16, i32, _ptr, _ptr, i64, i64, _ptr])
+"""Reserved, version, kind, flags, host address, device symbol, size (0: a kernel), unused."""
+ENTRY_VERSION = 1
+ENTRY_KIND_OPENMP = 1
+ENTRY_FLAG_LINK = 1
+
+IMAGE = _struct([_ptr, _ptr, _ptr, _ptr])
+"""The bounds of the image's bytes, and of its entries."""
+BINARY_DESCRIPTOR = _struct([i32, _ptr, _ptr, _ptr])
+"""The number of images, the images, the bounds of the entries."""
+
+_GRID = LLVMArrayType(3, i32)
+KERNEL_ARGUMENTS = _struct([i32, i32, *[_ptr] * 6, i64, i64, _GRID, _GRID, i32])
+"""Version, entry count, the six map arrays, trip count, flags, teams, threads, shared bytes."""
+KERNEL_ARGUMENTS_VERSION = 3
+
+MAPPER = LLVMFunctionType([_ptr, _ptr, _ptr, i64, i64, _ptr])
+"""Handle, base, begin, bytes, map type, name."""
+
+# Ident, device, entry count; bases, begins, sizes, map types, names, mappers.
+_DATA = LLVMFunctionType([_ptr, i64, i32, *[_ptr] * 6])
+
+SIGNATURES: dict[str, LLVMFunctionType] = {
+    "__tgt_register_lib": LLVMFunctionType([_ptr]),
+    "__tgt_unregister_lib": LLVMFunctionType([_ptr]),
+    "__tgt_target_kernel": LLVMFunctionType([_ptr, i64, i32, i32, _ptr, _ptr], i32),
+    "__tgt_target_data_begin_mapper": _DATA,
+    "__tgt_target_data_end_mapper": _DATA,
+    "__tgt_target_data_update_mapper": _DATA,
+    "__tgt_mapper_num_components": LLVMFunctionType([_ptr], i64),
+    "__tgt_push_mapper_component": MAPPER,
+    "omp_get_default_device": LLVMFunctionType([], i32),
+    "omp_get_initial_device": LLVMFunctionType([], i32),
+    "omp_get_level": LLVMFunctionType([], i32),
+    "omp_get_max_threads": LLVMFunctionType([], i32),
+    "omp_get_num_devices": LLVMFunctionType([], i32),
+    "omp_get_num_teams": LLVMFunctionType([], i32),
+    "omp_set_num_threads": LLVMFunctionType([i32]),
+    "omp_target_alloc": LLVMFunctionType([i64, i32], _ptr),
+    "omp_target_free": LLVMFunctionType([_ptr, i32]),
+    "atexit": LLVMFunctionType([_ptr], i32),
+    "dprintf": LLVMFunctionType([i32, _ptr], i32, is_variadic=True),
+    "exit": LLVMFunctionType([i32]),
+    "free": LLVMFunctionType([_ptr]),
+    "malloc": LLVMFunctionType([i64], _ptr),
+    "pthread_create": LLVMFunctionType([_ptr, _ptr, _ptr, _ptr], i32),
+    "pthread_join": LLVMFunctionType([i64, _ptr], i32),
+}

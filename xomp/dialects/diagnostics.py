@@ -1,0 +1,47 @@
+"""Errors that point at the user's source, as `path:line:col: error: text`."""
+
+from typing import NamedTuple
+
+from xdsl.dialects.builtin import ArrayAttr, CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc
+from xdsl.ir import Attribute, Operation
+from xdsl.utils.exceptions import DiagnosticException
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}"
+
+
+def place_of(where: Operation | Attribute | None) -> Place | None:
+    """The first file position in a location. An op that has none takes its parent's."""
+    match where:
+        case Operation():
+            return place_of(where.location) or place_of(where.parent_op())
+        case FileLineColLoc():
+            return Place(where.filename.data, where.line.data, where.column.data)
+        case NameLoc():
+            return place_of(where.location)
+        case CallSiteLoc():
+            return place_of(where.callee) or place_of(where.caller)
+        case FusedLoc() if ArrayAttr.constr().verifies(parts := where.locations):
+            return next(filter(None, map(place_of, parts)), None)
+        case _:
+            return None
+
+
+class CompileError(DiagnosticException):
+    """Input that xomp refuses. `str(error)` is the whole line to show."""
+
+    def __init__(self, message: str, where: Operation | Attribute | Place | None = None) -> None:
+        self.message = message
+        self.place = where if isinstance(where, Place) else place_of(where)
+        super().__init__(f"{self.place or 'xomp'}: error: {message}")
+
+
+def unsupported(what: str, where: Operation | Attribute | Place | None) -> CompileError:
+    """The error for a valid op, clause or property that xomp does not implement."""
+    return CompileError(f"{what} is not supported", where)

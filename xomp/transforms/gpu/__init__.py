@@ -1,0 +1,5 @@
+"""GPU kernels."""
+
+from xomp.transforms.stage import Stage
+
+LOWER: tuple[Stage, ...] = ()
