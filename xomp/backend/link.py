@@ -1,0 +1,99 @@
+"""Linking, which the system's C compiler does: executables, libraries and CPU device images.
+
+An executable holds the only copy of the Fortran runtime and exports the part of it that device code
+calls. So a `print` in a kernel goes through the host's buffers, and output stays in order.
+"""
+
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from xomp.backend.tools import ToolError, run_tool, scratch_folder
+
+SYSTEM_LIBRARIES = ("-Wl,--as-needed", "-lm", "-latomic")
+_UNDEFINED = re.compile(r"undefined reference to `(.+)'|required symbol `(.+)' not defined")
+
+
+@dataclass(frozen=True)
+class Runtimes:
+    """The libraries that a native program runs on."""
+
+    fortran: Path
+    openmp: Path
+    offload: Path
+
+
+@dataclass(frozen=True)
+class ObjectCode:
+    """A compiled program, before linking."""
+
+    objects: tuple[bytes, ...]
+    device_imports: tuple[str, ...]
+    """What the device images expect the process to define."""
+
+
+class UndefinedSymbols(ToolError):
+    def __init__(self, names: Sequence[str]):
+        super().__init__(names)
+        self.names = names
+
+    @staticmethod
+    def explain(name: str) -> str:
+        if name == "main":
+            return "there is no main program (in IR, no function @main)"
+        return f"'{name}' is not defined: add the file or the library (-l) that has it"
+
+    def __str__(self) -> str:
+        return "\n".join(f"xomp: error: {self.explain(name)}" for name in self.names)
+
+
+def link(objects: Sequence[bytes], arguments: Sequence[str | Path]) -> bytes:
+    """Link object code with further arguments of `cc`, whose paths must be absolute."""
+    if not (compiler := shutil.which("cc")):
+        raise ToolError.general("linking needs a C compiler named cc: apt-get install gcc")
+    with scratch_folder() as folder:
+        names = [f"program{number}.o" for number in range(len(objects))]
+        for name, code in zip(names, objects, strict=True):
+            (folder / name).write_bytes(code)
+        done = run_tool([compiler, "-o", "linked", *names, *arguments], folder)
+        if missing := _UNDEFINED.findall(done.stderr):
+            raise UndefinedSymbols(list(dict.fromkeys(map("".join, missing))))
+        if done.returncode:
+            raise ToolError(f"{done.stderr}xomp: error: cc failed")
+        return (folder / "linked").read_bytes()
+
+
+def link_executable(code: ObjectCode, runtimes: Runtimes, foreign: Sequence[str] = ()) -> bytes:
+    exports = [
+        word
+        for name in code.device_imports
+        for option in ("--require-defined", "--export-dynamic-symbol")
+        for word in ("-Xlinker", f"{option}={name}")
+    ]
+    return link(
+        code.objects,
+        [
+            *exports,
+            *foreign,
+            runtimes.fortran,
+            # libomp comes first, or device code counts no devices. libomptarget loads all of LLVM,
+            # and crashes if it is loaded but no image registers, so it comes only when called.
+            *("-Wl,--no-as-needed", runtimes.openmp, "-Wl,--as-needed", runtimes.offload),
+            *("-Xlinker", f"-rpath={runtimes.offload.parent}"),
+            "-Wl,--gc-sections,--allow-shlib-undefined",
+            *SYSTEM_LIBRARIES,
+        ],
+    )
+
+
+def link_image(code: bytes) -> bytes:
+    # Without -Bsymbolic, a variable that the host exports would take the place of the device's.
+    return link([code], ["-shared", "-nostartfiles", "-Wl,-Bsymbolic", *SYSTEM_LIBRARIES])
+
+
+def link_library(arguments: Sequence[str | Path]) -> bytes:
+    """A loadable library of everything in the arguments, for code that runs in this process."""
+    whole = ["-Wl,--whole-archive,--no-as-needed", *arguments, "-Wl,--no-whole-archive"]
+    return link([], ["-shared", "-fPIC", "-O2", *whole, *SYSTEM_LIBRARIES])

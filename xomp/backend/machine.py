@@ -1,0 +1,64 @@
+"""LLVM itself, through llvmlite: parsing our text, optimising it and emitting code."""
+
+from collections.abc import Collection
+
+import llvmlite.binding as llvm
+
+from xomp.backend.tools import ToolError
+
+
+def host_machine(level: int) -> llvm.TargetMachine:
+    """The processor that we are running on, with all of its instructions."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    llvm.initialize_native_asmparser()
+    return llvm.Target.from_default_triple().create_target_machine(
+        cpu=llvm.get_host_cpu_name(),
+        features=llvm.get_host_cpu_features().flatten(),
+        opt=level,
+        reloc="pic",
+        codemodel="default",
+    )
+
+
+def parse(text: str, machine: llvm.TargetMachine) -> llvm.ModuleRef:
+    try:
+        module = llvm.parse_assembly(text)
+        module.triple = machine.triple
+        module.data_layout = str(machine.target_data)
+        module.verify()
+    except RuntimeError as error:
+        raise ToolError.general(f"LLVM rejects the lowered program: {error}") from None
+    return module
+
+
+def internalize(module: llvm.ModuleRef, exported: Collection[str]) -> None:
+    """Tell LLVM that nobody else uses the other symbols, so it may specialise or drop them."""
+    for symbol in (*module.functions, *module.global_variables):
+        if not (symbol.is_declaration or symbol.name in exported or symbol.name[:5] == "llvm."):
+            symbol.linkage = llvm.Linkage.internal
+
+
+def optimize(module: llvm.ModuleRef, machine: llvm.TargetMachine, level: int) -> None:
+    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
+    tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+    if level == 0:
+        cleanup = llvm.create_new_module_pass_manager()
+        cleanup.add_global_dead_code_eliminate_pass()
+        cleanup.run(module, llvm.create_pass_builder(machine, tuning))
+
+
+def compile_for_host(
+    text: str, level: int, exported: Collection[str] | None = None
+) -> tuple[bytes, list[str]]:
+    """An object file, and the symbols that it needs. `exported`, if given, lists all it offers."""
+    machine = host_machine(level)
+    module = parse(text, machine)
+    if exported is not None:
+        internalize(module, exported)
+    optimize(module, machine, level)
+    symbols = (*module.functions, *module.global_variables)
+    needed = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
+    return machine.emit_object(module), needed

@@ -1,0 +1,85 @@
+"""Running other programs, and running our own risky work as if it were another program.
+
+Nothing here imports xDSL or llvmlite, so a run from the cache can use it at no cost.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import tempfile
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class ToolError(Exception):
+    """A failure that belongs to no operation. Its text is the finished message."""
+
+    @classmethod
+    def at(cls, place: str | Path, message: str) -> "ToolError":
+        return cls(f"{place}: error: {message}")
+
+    @classmethod
+    def general(cls, message: str) -> "ToolError":
+        return cls.at("xomp", message)
+
+
+@contextmanager
+def scratch_folder() -> Generator[Path]:
+    with tempfile.TemporaryDirectory(prefix="xomp-") as folder:
+        yield Path(folder).absolute()
+
+
+def run_tool(command: Sequence[str | Path], folder: Path) -> subprocess.CompletedProcess[str]:
+    """Run a tool in a scratch folder, which also takes its temporary files and crash dumps."""
+    return subprocess.run(
+        command,
+        cwd=folder,
+        env={**os.environ, "TMPDIR": str(folder), "LC_ALL": "C"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+@contextmanager
+def forked(what: str, work: Callable[[], T]) -> Generator[Callable[[], T]]:
+    """Start `work` in a copy of this process, and give a function that waits for its result.
+
+    LLVM answers some inputs by aborting, and llvmlite lets only one thread in at a time. A child
+    process turns the first into a message and lets host and device code compile side by side.
+    """
+    reading, writing = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            os.close(reading)
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            try:
+                outcome = work()
+            except Exception as error:
+                outcome = error
+            with open(writing, "wb") as pipe:
+                pickle.dump(outcome, pipe)
+        finally:
+            os._exit(0)
+    os.close(writing)
+
+    def result() -> T:
+        if not (answer := answers.read()):
+            raise ToolError.general(f"LLVM stopped while compiling {what}")
+        outcome: T | Exception = pickle.loads(answer)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    try:
+        with open(reading, "rb") as answers:
+            yield result
+    finally:
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)

@@ -1,0 +1,126 @@
+"""Flang as the parser of Fortran: source files in, the text of their FIR out.
+
+Flang runs in a scratch folder, so its `.mod` files neither litter the user's folder nor lose to
+stale ones there. It therefore sees absolute paths, which are turned back into the user's.
+"""
+
+import re
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from xomp.backend.tools import ToolError, run_tool, scratch_folder
+from xomp.options import Options
+from xomp.toolchain import find_flang
+
+_MLIR_FLAGS = (
+    "--enable-delayed-privatization-staging",  # or `private` on `target` aborts
+    "--mlir-print-op-generic",  # the only lossless syntax
+    "--mlir-print-debuginfo",
+)
+_FIXED_FORM_SUFFIXES = (".f", ".for", ".f77", ".ftn", ".fpp")
+
+_STATEMENT = r"(?:^|;)[ \t\d]*"
+_END = r"[ \t]*(?=[;,!]|$)"
+_MODULE = re.compile(rf"{_STATEMENT}module *(\w+){_END}", re.M)
+_SUBMODULE = re.compile(rf"{_STATEMENT}submodule *\( *(\w+) *(?:: *(\w+) *)?\) *(\w+)", re.M)
+_USE = re.compile(rf"{_STATEMENT}use *(?:, *non_intrinsic *)?(?::: *)?(\w+){_END}", re.M)
+_CONTINUATION = re.compile(r"& *\n *(?:!\$)? *&?")
+
+_LOCATED = re.compile(r"^.+:\d+:\d+: error: ", re.M)
+_MLIR_STYLE = re.compile(r'^(error|warning): loc\((?:fused\[)?"(.+?)":(\d+):(\d+).*?\): ', re.M)
+_SUMMARY = re.compile(r"^error: (?:Semantic errors in|Could not (?:scan|parse)) .*\n", re.M)
+
+
+def emit_fir(sources: Sequence[Path], options: Options | None = None) -> list[str]:
+    """The FIR of each source, in the order given. Modules are compiled before their users."""
+    options = options or Options()
+    flags = [
+        "-emit-fir",
+        f"-O{min(options.level, 2)}",
+        *(word for flag in _MLIR_FLAGS for word in ("-mmlir", flag)),
+    ]
+    with scratch_folder() as folder:
+        texts = {
+            source: _run(source, flags, options, folder)
+            for source in _modules_first(sources, options, folder)
+        }
+    return [
+        texts[source].replace(f"loc({_quoted(source.absolute())}:", f"loc({_quoted(source)}:")
+        for source in sources
+    ]
+
+
+def search_path(source: Path, options: Options) -> list[Path]:
+    """Where a source's included files and precompiled modules are looked for."""
+    return [folder.absolute() for folder in (source.parent, *options.include_dirs, Path())]
+
+
+def _run(source: Path, flags: Sequence[str], options: Options, folder: Path) -> str:
+    fixed = source.suffix.lower() in _FIXED_FORM_SUFFIXES
+    command = [
+        find_flang(),
+        "-fc1",
+        *flags,
+        "-fopenmp",
+        f"-fopenmp-version={options.openmp_version}",
+        "-fopenmp-targets=x86_64-pc-linux-gnu",
+        "-w",
+        "-ffixed-form" if fixed else "-ffree-form",
+        # Flang ignores -D in a lower-case file unless it is asked to preprocess.
+        *(["-cpp"] if options.defines or not source.suffix.islower() else []),
+        *(f"-D{definition}" for definition in options.defines),
+        *(f"-I{directory}" for directory in search_path(source, options)),
+        *("-x", "f95-cpp-input", source.absolute(), "-o", "-"),
+    ]
+    done = run_tool(command, folder)
+    messages = _in_users_terms(done.stderr, source)
+    if done.returncode == 0:
+        sys.stderr.write(messages)
+        return done.stdout
+    messages = messages.partition("PLEASE submit a bug report")[0].rstrip()
+    if not _LOCATED.search(messages):
+        how = signal.strsignal(-done.returncode) if done.returncode < 0 else "it gave no line"
+        messages += f"\n{source}:1:1: error: Flang could not compile this file ({how})"
+    raise ToolError(messages.lstrip())
+
+
+def _in_users_terms(messages: str, source: Path) -> str:
+    messages = _MLIR_STYLE.sub(r"\2:\3:\4: \1: ", _SUMMARY.sub("", messages))
+    for spelling in _quoted(source.absolute())[1:-1], str(source.absolute()):
+        messages = messages.replace(spelling, str(source))
+    return messages
+
+
+def _quoted(path: Path) -> str:
+    """A path as MLIR prints it in a location."""
+    escapes = {ord("\\"): "\\\\", ord('"'): "\\22"}
+    spelled = (escapes.get(b) or (chr(b) if 32 <= b < 127 else f"\\{b:02X}") for b in bytes(path))
+    return f'"{"".join(spelled)}"'
+
+
+def _modules_first(sources: Sequence[Path], options: Options, folder: Path) -> Iterator[Path]:
+    if len(sources) < 2:
+        return iter(sources)
+    homes: dict[str, Path] = {}
+    needs: dict[Path, list[str]] = {}
+    for source in sources:
+        # Preprocessing also expands included files and rewrites fixed form as free form.
+        text = _CONTINUATION.sub("", _run(source, ["-E"], options, folder)).lower()
+        homes |= dict.fromkeys(_MODULE.findall(text), source)
+        needs[source] = _USE.findall(text)
+        for module, parent, name in _SUBMODULE.findall(text):
+            homes[f"{module}:{name}"] = source
+            needs[source].append(f"{module}:{parent}" if parent else module)
+    graph = {
+        source: [homes[name] for name in names if homes.get(name, source) != source]
+        for source, names in needs.items()
+    }
+    try:
+        return iter(list(TopologicalSorter(graph).static_order()))
+    except CycleError as error:
+        cycle: list[Path] = error.args[1]
+        chain = " -> ".join(map(str, cycle))
+        raise ToolError.at(f"{cycle[0]}:1:1", f"these files use each other's modules: {chain}") from None

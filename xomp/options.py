@@ -1,0 +1,79 @@
+"""What decides how a program is compiled: its input files and its options."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from xomp.backend.tools import ToolError
+
+FORTRAN_SUFFIXES = (".f90", ".f95", ".f03", ".f08", ".f18", ".f", ".for", ".f77", ".ftn", ".fpp")
+IR_SUFFIXES = (".mlir", ".fir")
+FOREIGN_SUFFIXES = (".c", ".o", ".a", ".so")
+"""What goes to the C compiler as it is."""
+
+MAX_SOURCE_BYTES = 64 << 20
+
+
+@dataclass(frozen=True)
+class Options:
+    device: str = "cpu"
+    level: int = 2
+    """The optimisation level, from 0 to 3."""
+    arch: str | None = None
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()
+    openmp_version: int = 52
+    pipeline: str | None = None
+    plugins: tuple[Path, ...] = ()
+    check: bool = False
+    """Name each memory access, for the checker's findings and the trace."""
+    libraries: tuple[str, ...] = ()
+    library_dirs: tuple[Path, ...] = ()
+    print_after: tuple[str, ...] = ()
+    time_passes: bool = False
+
+
+def is_fortran(path: Path) -> bool:
+    return path.suffix.lower() in FORTRAN_SUFFIXES
+
+
+def is_foreign(path: Path) -> bool:
+    return path.suffix in FOREIGN_SUFFIXES or ".so." in path.name
+
+
+@dataclass(frozen=True)
+class Inputs:
+    sources: tuple[Path, ...]
+    """Fortran and IR, which xomp compiles as one module."""
+    foreign: tuple[Path, ...] = ()
+
+    @staticmethod
+    def sort(paths: Iterable[Path]) -> "Inputs":
+        sources: dict[Path, Path] = {}
+        foreign: list[Path] = []
+        for path in paths:
+            if not path.is_file():
+                raise ToolError.at(path, "not a regular file" if path.exists() else "no such file")
+            if is_fortran(path) or path.suffix.lower() in IR_SUFFIXES:
+                if path.stat().st_size > MAX_SOURCE_BYTES:
+                    raise ToolError.at(path, f"larger than the limit, {MAX_SOURCE_BYTES >> 20} MiB")
+                sources.setdefault(path.resolve(), path)
+            elif is_foreign(path):
+                foreign.append(path)
+            else:
+                known = " ".join((*FORTRAN_SUFFIXES, *IR_SUFFIXES, *FOREIGN_SUFFIXES))
+                raise ToolError.at(path, f"unknown kind of file; the suffixes are {known}")
+        if not sources:
+            raise ToolError.general("no Fortran or IR file was given")
+        return Inputs(tuple(sources.values()), tuple(foreign))
+
+    def link_arguments(self, options: Options) -> list[str]:
+        """What the user adds to the link, as arguments of `cc` that work from any folder."""
+        words = [str(path.absolute()) for path in self.foreign]
+        if any(path.suffix == ".c" for path in self.foreign):
+            words += [f"-O{options.level}", *(f"-D{name}" for name in options.defines)]
+            words += [f"-I{folder.absolute()}" for folder in options.include_dirs]
+        shared = (path.parent for path in self.foreign if ".so" in path.suffixes)
+        for folder in (*options.library_dirs, *shared):
+            words += [f"-L{folder.absolute()}", "-Xlinker", f"-rpath={folder.absolute()}"]
+        return words + [f"-l{name}" for name in options.libraries]
