@@ -1,0 +1,123 @@
+"""The `fir` dialect: Flang 22's Fortran IR, with its syntax and verifiers.
+
+Classes and their fields have the names that Flang's `FIROps.td`, `FIRTypes.td` and `FIRAttr.td`
+give them.
+"""
+
+from xdsl.ir import Attribute, Dialect, Operation
+
+from .interned import FIRType
+from .queries import (
+    box_of,
+    data_type,
+    has_addendum,
+    has_dynamic_size,
+    is_allocatable,
+    is_assumed_rank,
+    is_assumed_type,
+    is_pointer,
+    is_polymorphic,
+    is_unlimited_polymorphic,
+    member_type,
+    rank_of,
+    scalar_type,
+    unwrap_box,
+    unwrap_reference,
+    unwrap_sequence,
+)
+from .records import RecordType
+from .types import (
+    AnyBox,
+    AnyInteger,
+    AnyReference,
+    BaseBoxType,
+    BoxCharType,
+    BoxProcType,
+    BoxType,
+    CharacterType,
+    ClassType,
+    DummyScopeType,
+    FieldType,
+    HeapType,
+    IntegerType,
+    KindedType,
+    LenType,
+    LLVMPointerType,
+    LogicalType,
+    MaybeVolatileType,
+    PointerType,
+    RankedType,
+    ReferenceType,
+    SequenceType,
+    ShapeShiftType,
+    ShapeType,
+    ShiftType,
+    SliceType,
+    TypeDescType,
+    UnsignedType,
+    VectorType,
+    VoidType,
+    WrapperType,
+)
+
+__all__ = [
+    "FIR",
+    "AnyBox",
+    "AnyInteger",
+    "AnyReference",
+    "BaseBoxType",
+    "BoxCharType",
+    "BoxProcType",
+    "BoxType",
+    "CharacterType",
+    "ClassType",
+    "DummyScopeType",
+    "FIRType",
+    "FieldType",
+    "HeapType",
+    "IntegerType",
+    "KindedType",
+    "LLVMPointerType",
+    "LenType",
+    "LogicalType",
+    "MaybeVolatileType",
+    "PointerType",
+    "RankedType",
+    "RecordType",
+    "ReferenceType",
+    "SequenceType",
+    "ShapeShiftType",
+    "ShapeType",
+    "ShiftType",
+    "SliceType",
+    "TypeDescType",
+    "UnsignedType",
+    "VectorType",
+    "VoidType",
+    "WrapperType",
+    "box_of",
+    "data_type",
+    "has_addendum",
+    "has_dynamic_size",
+    "is_allocatable",
+    "is_assumed_rank",
+    "is_assumed_type",
+    "is_pointer",
+    "is_polymorphic",
+    "is_unlimited_polymorphic",
+    "member_type",
+    "rank_of",
+    "scalar_type",
+    "unwrap_box",
+    "unwrap_reference",
+    "unwrap_sequence",
+]
+
+_CLASSES = [cls for name in __all__ if isinstance(cls := globals().get(name), type)]
+_NAMED = [cls for cls in _CLASSES if "name" in vars(cls)]
+
+FIR = Dialect(
+    "fir",
+    [cls for cls in _NAMED if issubclass(cls, Operation)],
+    [cls for cls in _NAMED if issubclass(cls, Attribute)],
+)
