@@ -1,0 +1,30 @@
+"""The `omp` dialect of MLIR 22. Classes and fields have the names of MLIR's ODS definitions.
+
+Three fields could not keep theirs, as every xDSL op has `name` and `results`: they are
+`MapInfoOp.var_name`, `CriticalOp.critical_name` and `YieldOp.values`.
+"""
+
+from xdsl.ir import Attribute, Dialect, Operation
+
+from xomp.dialects.omp.attributes import *  # noqa: F403
+from xomp.dialects.omp.base import OpenMPOp as OpenMPOp
+from xomp.dialects.omp.base import RegionOp as RegionOp
+from xomp.dialects.omp.control_clauses import *  # noqa: F403
+from xomp.dialects.omp.data_clauses import *  # noqa: F403
+from xomp.dialects.omp.declaration_ops import *  # noqa: F403
+from xomp.dialects.omp.enums import *  # noqa: F403
+from xomp.dialects.omp.loop_ops import *  # noqa: F403
+from xomp.dialects.omp.target_ops import *  # noqa: F403
+from xomp.dialects.omp.thread_ops import *  # noqa: F403
+
+_CLASSES = [
+    value
+    for value in tuple(globals().values())
+    if isinstance(value, type) and str(vars(value).get("name")).startswith("omp.")
+]
+
+OMP = Dialect(
+    "omp",
+    [kind for kind in _CLASSES if issubclass(kind, Operation)],
+    [kind for kind in _CLASSES if issubclass(kind, Attribute)],
+)
