@@ -1,0 +1,79 @@
+"""Tools for adding to one of xDSL's dialects without forking it.
+
+An extended op is a subclass of xDSL's, so xDSL's patterns still match it. It states only
+what it adds, and `merge` puts it in the place of its base in a new `Dialect`.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, TypeVar, cast
+
+from xdsl.ir import Attribute, Dialect, Operation
+from xdsl.irdl import IRDLOperation, OpDef, get_accessors_from_op_def
+from xdsl.traits import OpTrait
+
+OpT = TypeVar("OpT", bound=IRDLOperation)
+FieldT = TypeVar("FieldT")
+
+
+def _override(
+    old: list[tuple[str, FieldT]], new: list[tuple[str, FieldT]]
+) -> list[tuple[str, FieldT]]:
+    return list((dict(old) | dict(new)).items())
+
+
+def _own_verifier(op_type: type[IRDLOperation]) -> Any:
+    """The `verify_` that an op's author wrote, which IRDL has wrapped in its own checks."""
+    wrapper: Any = op_type.verify_
+    cells = dict(zip(wrapper.__code__.co_freevars, wrapper.__closure__, strict=True))
+    return cells["custom_verify"].cell_contents if "custom_verify" in cells else None
+
+
+def extension(cls: type[OpT]) -> type[OpT]:
+    """Like `irdl_op_definition`, for a class whose last base is an op that is already defined.
+
+    Fields of the class and of its other bases are added, or replace those of the same name.
+    Traits, syntax and `verify_` are inherited unless they are restated.
+    """
+    *mixins, base = cast(tuple[type[IRDLOperation], ...], cls.__bases__)
+    own = {key: value for key, value in vars(cls).items() if not key.startswith("__")}
+    stand_in = type(
+        cls.__name__,
+        (*mixins, IRDLOperation),
+        own | {"name": cls.name, "__annotations__": cls.__annotations__},
+    )
+    old, new = base.get_irdl_definition(), OpDef.from_pyrdl(cast(type[IRDLOperation], stand_in))
+    writes_syntax = cast(type[Operation], stand_in).print is not Operation.print
+    traits: Iterable[OpTrait] = own.get("traits", old.traits)
+    definition = replace(
+        old,
+        operands=_override(old.operands, new.operands),
+        results=_override(old.results, new.results),
+        properties=old.properties | new.properties,
+        accessor_names=old.accessor_names | new.accessor_names,
+        options=old.options + new.options,
+        traits=traits,
+        assembly_format=None if writes_syntax else new.assembly_format or old.assembly_format,
+    )
+    verifier = own.get("verify_") or _own_verifier(base)
+    for key, accessor in get_accessors_from_op_def(definition, verifier).items():
+        setattr(cls, key, accessor)
+    return cls
+
+
+class Unsealed:
+    """As a first base, lets an attribute class derive from one that xDSL has made final."""
+
+    def __init_subclass__(cls) -> None:
+        pass
+
+
+def merge(
+    base: Dialect, ops: Iterable[type[Operation]], attributes: Iterable[type[Attribute]] = ()
+) -> Dialect:
+    """`base`, with `ops` and `attributes` added or put in the place of their namesakes."""
+    return replace(
+        base,
+        _operations=list({op.name: op for op in (*base.operations, *ops)}.values()),
+        _attributes=list({attr.name: attr for attr in (*base.attributes, *attributes)}.values()),
+    )
