@@ -1,0 +1,22 @@
+"""The names that the linker knows Fortran's entities by, as Flang spells them.
+
+FIR names an entity by its scopes: `_QMshapesParea` is procedure `area` of module `shapes`. Fortran's
+own names are in lower case, so each capital starts a part.
+"""
+
+import re
+
+_EXTERNAL_PROCEDURE = re.compile(r"_QP([^A-Z]+)")
+
+
+def link_name(name: str) -> str:
+    """An external procedure `f` is `f_`, and the dots of the compiler's own tables become `X`."""
+    if external := _EXTERNAL_PROCEDURE.fullmatch(name):
+        return f"{external[1]}_"
+    return name.replace(".", "X") if name.startswith("_Q") else name
+
+
+def type_description_name(type_name: str) -> str:
+    """The FIR global that describes a derived type: `_QMmTtK4` has `_QMmE.dt.t.4`."""
+    scope, _, name = type_name.rpartition("T")
+    return f"{scope}E.dt.{name.replace('KN', '.-').replace('K', '.')}"
