@@ -6,6 +6,8 @@ Three fields could not keep theirs, as every xDSL op has `name` and `results`: t
 
 from xdsl.ir import Attribute, Dialect, Operation
 
+from xomp.dialects.omp import clause_rules as clause_rules
+from xomp.dialects.omp import op_rules as op_rules
 from xomp.dialects.omp.attributes import *  # noqa: F403
 from xomp.dialects.omp.base import OpenMPOp as OpenMPOp
 from xomp.dialects.omp.base import RegionOp as RegionOp

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from xdsl.dialects.builtin import (
     BoolAttr,
@@ -31,6 +31,8 @@ from xdsl.irdl import (
     base,
     region_def,
 )
+from xdsl.parser import Parser
+from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
 POINTER_TYPES = ("fir.ref", "fir.ptr", "fir.heap", "fir.llvm_ptr", "llvm.ptr", "memref")
@@ -69,11 +71,29 @@ BLOCK_ARGUMENT_ORDER = (
 """The operand groups that can have one region argument for each operand, in argument order."""
 
 RULES: dict[type[Operation], list[Callable[[Any], None]]] = {}
-"""The verifier's rules for each op or clause class. See `rules.py`."""
+"""The verifier's rules for each op or clause class. See `clause_rules.py` and `op_rules.py`."""
+
+_Rule = TypeVar("_Rule", bound=Callable[[Any], None])
+
+
+def rule(*kinds: type[Operation]) -> Callable[[_Rule], _Rule]:
+    """Makes a function part of the verifier of some ops or clauses."""
+
+    def register(check: _Rule) -> _Rule:
+        for kind in kinds:
+            RULES.setdefault(kind, []).append(check)
+        return check
+
+    return register
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise VerifyException(message)
 
 
 class OpenMPOp(IRDLOperation):
-    """An op of the `omp` dialect, or a clause of one. `syntax.py` explains the templates."""
+    """An op of the `omp` dialect, or a clause of one. `templates.py` explains their syntax."""
 
     FORMAT: ClassVar[str] = "$clauses$attributes"
     """The template of the whole op."""
@@ -115,8 +135,8 @@ class OpenMPOp(IRDLOperation):
     @classmethod
     def property_class(cls, name: str) -> type[Attribute]:
         """The class of attribute that a property holds."""
-        (kind,) = cls.get_irdl_definition().properties[name].constr.get_bases() or (Attribute,)
-        return kind
+        constraint = cls.get_irdl_definition().properties[name].constr
+        return next(iter(constraint.get_bases() or ()), Attribute)
 
     @classmethod
     def fixed_type(cls, name: str) -> Attribute:
@@ -168,9 +188,27 @@ class OpenMPOp(IRDLOperation):
         for mixin in cls.__mro__:
             yield from filter(None, vars(mixin).get("SYNTAX", "").split(" | "))
 
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        from xomp.dialects.omp.parsing import OpReader
+
+        return OpReader(cls, parser).read()
+
+    def print(self, printer: Printer) -> None:
+        from xomp.dialects.omp.printing import OpWriter
+
+        OpWriter(self, printer).write()
+
     def needs_generic_syntax(self) -> bool:
         """Whether MLIR could not read this op back from its custom syntax."""
         return False
+
+    def enclosing_construct(self) -> "OpenMPOp | None":
+        """The nearest `omp` op around this one."""
+        parent = self.parent_op()
+        while parent is not None and not isinstance(parent, OpenMPOp):
+            parent = parent.parent_op()
+        return parent
 
     def verify_(self) -> None:
         for mixin in reversed(type(self).__mro__):
@@ -206,6 +244,14 @@ class RegionOp(OpenMPOp):
         index = self._first_block_arg(name) + len(values)
         self.set_clause(name, (*values, value))
         return self.entry_block.insert_arg(value.type, index)
+
+    def needs_generic_syntax(self) -> bool:
+        # Flang maps an assumed-shape dummy by reference, but gives the region its box.
+        return any(
+            value.type != argument.type
+            for name in self.bound_clauses()
+            for value, argument in zip(self.clause(name), self.block_args(name), strict=False)
+        )
 
     def _first_block_arg(self, name: str) -> int:
         bound = self.bound_clauses()

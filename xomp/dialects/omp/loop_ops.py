@@ -159,6 +159,14 @@ class WorkshareLoopWrapperOp(LoopWrapper):
 
 
 @irdl_op_definition
+class LastprivateOp(RegionOp):
+    """Runs its region in the sequentially last iteration alone. MLIR does not have it."""
+
+    name = "omp.lastprivate"
+    traits = traits_def(RecursiveMemoryEffect())
+
+
+@irdl_op_definition
 class ScanOp(data.InclusiveClause, data.ExclusiveClause):
     """Splits a loop body into the part that feeds a prefix sum and the part that reads it."""
 

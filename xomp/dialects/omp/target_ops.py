@@ -126,14 +126,6 @@ class TargetOp(
         "[ private_barrier$private_needs_barrier]"
     )
 
-    def needs_generic_syntax(self) -> bool:
-        # Flang maps an assumed-shape dummy by reference, but gives the region its box.
-        return any(
-            value.type != argument.type
-            for name in self.bound_clauses()
-            for value, argument in zip(self.clause(name), self.block_args(name), strict=False)
-        )
-
 
 @irdl_op_definition
 class TargetDataOp(

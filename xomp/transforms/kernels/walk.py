@@ -1,0 +1,79 @@
+"""The walker: descends from `omp.target` for as long as a construct is its parent's only work."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from xdsl.ir import Operation
+
+from xomp.dialects import omp
+from xomp.dialects.diagnostics import place_of
+from xomp.transforms.kernels.bookkeeping import is_bookkeeping
+
+Shape = tuple[type[Operation], ...]
+
+
+class Obstacle(NamedTuple):
+    """An op that keeps a kernel from a better type, and what it does."""
+
+    op: Operation
+    does: str
+
+    def __str__(self) -> str:
+        place = place_of(self.op)
+        return f"'{self.op.name}'{f' at {place}' if place else ''} {self.does}"
+
+
+@dataclass
+class Nest:
+    """The constructs that make up a kernel, outermost first."""
+
+    target: omp.TargetOp
+    oversubscribed: bool
+    """Whether the launch may be assumed to have a thread for every iteration."""
+    constructs: list[omp.RegionOp] = field(default_factory=list[omp.RegionOp])
+    obstacle: Obstacle | None = None
+    """What ended the descent before it reached a loop nest."""
+
+    @property
+    def shape(self) -> Shape:
+        return _shape(self.constructs)
+
+
+def _shape(constructs: Iterable[Operation]) -> Shape:
+    """A `simd` that ends a composite construct only refines it, so it is left out."""
+    return tuple(
+        type(op)
+        for op in constructs
+        if not (isinstance(op, omp.SimdOp) and isinstance(op.parent_op(), omp.LoopWrapper))
+    )
+
+
+def walk(target: omp.TargetOp, shapes: Collection[Shape], oversubscribed: bool = False) -> Nest:
+    """Descend while the path so far is the start of one of `shapes`."""
+    nest = Nest(target, oversubscribed)
+    parent: omp.RegionOp = target
+    while not isinstance(parent, omp.LoopNestOp):
+        work = _only_work(parent)
+        if isinstance(work, Obstacle):
+            nest.obstacle = work
+            break
+        path = _shape((*nest.constructs, work))
+        if not any(shape[: len(path)] == path for shape in shapes):
+            nest.obstacle = Obstacle(work, f"continues no kernel pattern inside '{parent.name}'")
+            break
+        nest.constructs.append(parent := work)
+    return nest
+
+
+def _only_work(parent: omp.RegionOp) -> omp.RegionOp | Obstacle:
+    """The construct that is all of a region's work. Control flow counts as work."""
+    work = [op for op in parent.entry_block.ops if not is_bookkeeping(op)]
+    if not work:
+        return Obstacle(parent, "has no work to share")
+    for op in work:
+        if not isinstance(op, omp.RegionOp):
+            return Obstacle(op, f"is a statement of '{parent.name}' outside any shared loop")
+    first, *others = work
+    assert isinstance(first, omp.RegionOp)
+    return Obstacle(others[0], f"is a second construct in '{parent.name}'") if others else first
