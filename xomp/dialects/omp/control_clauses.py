@@ -6,15 +6,7 @@ Each is a mixin that declares its operands, properties and syntax once, so that 
 
 from typing import ClassVar
 
-from xdsl.dialects.builtin import (
-    I64,
-    ArrayAttr,
-    IntegerAttr,
-    IntegerType,
-    UnitAttr,
-    i1,
-    i64,
-)
+from xdsl.dialects.builtin import I64, ArrayAttr, IntegerAttr, IntegerType, UnitAttr, i1, i64
 from xdsl.irdl import opt_operand_def, opt_prop_def, prop_def, var_operand_def
 
 from xomp.dialects.omp import attributes as attrs
@@ -108,7 +100,7 @@ class GrainsizeClause(OpenMPOp):
 
     grainsize_mod = opt_prop_def(attrs.ClauseGrainsizeTypeAttr)
     grainsize = opt_operand_def(INT_LIKE)
-    SYNTAX: ClassVar[str] = "grainsize([$grainsize_mod, ]$grainsize : $type(grainsize))"
+    SYNTAX: ClassVar[str] = "grainsize([$grainsize_mod, ]$grainsize: $type(grainsize))"
 
 
 class HintClause(OpenMPOp):
@@ -158,7 +150,7 @@ class NumTasksClause(OpenMPOp):
 
     num_tasks_mod = opt_prop_def(attrs.ClauseNumTasksTypeAttr)
     num_tasks = opt_operand_def(INT_LIKE)
-    SYNTAX: ClassVar[str] = "num_tasks([$num_tasks_mod, ]$num_tasks : $type(num_tasks))"
+    SYNTAX: ClassVar[str] = "num_tasks([$num_tasks_mod, ]$num_tasks: $type(num_tasks))"
 
 
 class NumTeamsClause(OpenMPOp):

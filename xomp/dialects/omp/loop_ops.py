@@ -6,13 +6,7 @@ A composite construct such as `distribute parallel do simd` is a stack of wrappe
 
 from typing import ClassVar, cast
 
-from xdsl.dialects.builtin import (
-    I64,
-    DenseArrayBase,
-    IntegerAttr,
-    UnitAttr,
-    i64,
-)
+from xdsl.dialects.builtin import I64, DenseArrayBase, IntegerAttr, UnitAttr, i64
 from xdsl.irdl import (
     SameVariadicOperandSize,
     irdl_op_definition,
@@ -23,9 +17,7 @@ from xdsl.irdl import (
     traits_def,
     var_operand_def,
 )
-from xdsl.traits import (
-    NoTerminator,
-)
+from xdsl.traits import NoTerminator, RecursiveMemoryEffect
 
 from xomp.dialects.omp import attributes as attrs
 from xomp.dialects.omp import control_clauses as control

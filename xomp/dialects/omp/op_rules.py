@@ -165,6 +165,12 @@ def taskloop_clauses_agree(op: loops.TaskloopOp) -> None:
     require(not (op.reduction_vars and op.nogroup), "'reduction' and 'nogroup' exclude each other")
 
 
+@rule(loops.LastprivateOp)
+def lastprivate_is_in_a_loop(op: loops.LastprivateOp) -> None:
+    inside = isinstance(op.enclosing_construct(), loops.LoopNestOp)
+    require(inside, "'omp.lastprivate' must be closely nested in 'omp.loop_nest'")
+
+
 @rule(loops.ScanOp)
 def scan_is_inclusive_or_exclusive(op: loops.ScanOp) -> None:
     one = bool(op.inclusive_vars) != bool(op.exclusive_vars)
@@ -205,11 +211,11 @@ def memory_order_suits_the_access(op: threads.AtomicReadOp | threads.AtomicWrite
 
 @rule(threads.AtomicUpdateOp)
 def update_yields_the_new_value(op: threads.AtomicUpdateOp) -> None:
-    require(len(op.region.blocks) == 1, "the region must be one block")
     _check_region(op.region, "the update", 1, yields=1)
-    end = op.entry_block.last_op
-    same = isinstance(end, threads.YieldOp) and end.values.types == op.entry_block.arg_types
-    require(same, "the update must yield a value of its argument's type")
+    for block in op.region.blocks:
+        if isinstance(end := block.last_op, threads.YieldOp):
+            same = end.values.types == op.entry_block.arg_types
+            require(same, "the update must yield a value of its argument's type")
 
 
 @rule(threads.AtomicCaptureOp)

@@ -47,7 +47,7 @@ class HostValues:
             zip(target.block_args("host_eval_vars"), target.host_eval_vars, strict=True)
         )
         self.sources: dict[SSAValue, SSAValue | omp.MapInfoOp | Operation] = {}
-        """Each computable value's origin: an equal value, a map to load from, or an op to repeat."""
+        """Each known value's origin: an equal value, a map to load from, or an op to repeat."""
         self.contents: dict[SSAValue, SSAValue | omp.MapInfoOp] = {}
         """What each variable is known to hold, at the point that the scan has reached."""
         self._enter_target()
