@@ -4,7 +4,7 @@ An extended op is a subclass of xDSL's, so xDSL's patterns still match it. It st
 what it adds, and `merge` puts it in the place of its base in a new `Dialect`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
@@ -61,6 +61,28 @@ def extension(cls: type[OpT]) -> type[OpT]:
     return cls
 
 
+def rare_extension(cls: type[OpT]) -> type[OpT]:
+    """An `extension` whose ops become instances of xDSL's own class unless they need more.
+
+    xDSL's interpreter and some of its passes look ops up by their exact class. An op needs more
+    if it has a property that the base lacks, or one of a type in the class's `NEW_ATTRIBUTES`.
+    """
+    base = cast(type[IRDLOperation], cls.__bases__[-1])
+    known = base.get_irdl_definition().properties.keys()
+    new_attributes: tuple[type[Attribute], ...] = getattr(cls, "NEW_ATTRIBUTES", ())
+
+    def settle(op: IRDLOperation) -> None:
+        properties = op.properties
+        if properties.keys() <= known and not any(
+            type(value) in new_attributes for value in properties.values()
+        ):
+            op.__class__ = base
+        IRDLOperation.__post_init__(op)
+
+    cls.__post_init__ = settle
+    return extension(cls)
+
+
 class Unsealed:
     """As a first base, lets an attribute class derive from one that xDSL has made final."""
 
@@ -77,3 +99,23 @@ def merge(
         _operations=list({op.name: op for op in (*base.operations, *ops)}.values()),
         _attributes=list({attr.name: attr for attr in (*base.attributes, *attributes)}.values()),
     )
+
+
+def create(op_type: type[OpT], entries: Mapping[str, Attribute], **parts: Any) -> OpT:
+    """Make an op from parsed `entries`, of which those that it declares are its properties."""
+    declared = op_type.get_irdl_definition().properties
+    return op_type.create(
+        properties={key: value for key, value in entries.items() if key in declared},
+        attributes={key: value for key, value in entries.items() if key not in declared},
+        **parts,
+    )
+
+
+def unshown(op: IRDLOperation, shown: Collection[str]) -> dict[str, Attribute]:
+    """The attributes, and the properties that are neither `shown` nor at their default."""
+    declared = op.get_irdl_definition().properties
+    return op.attributes | {
+        key: value
+        for key, value in op.properties.items()
+        if key not in shown and (key not in declared or value != declared[key].default_value)
+    }

@@ -81,7 +81,7 @@ class MetadataAttr(ParametrizedAttribute):
 
     @classmethod
     def of(cls, **fields: Attribute | bool | int | str) -> Self:
-        """Integers are `i32`. `parallelAccesses` is an `ArrayAttr`, and an `id` a `DistinctAttr`."""
+        """Integers are `i32`; `parallelAccesses` is an `ArrayAttr`, an `id` a `DistinctAttr`."""
         return cls(DictionaryAttr({key: _attribute(value) for key, value in fields.items()}))
 
     def verify(self) -> None:

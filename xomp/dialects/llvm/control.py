@@ -34,7 +34,7 @@ from xdsl.traits import IsTerminator
 from xdsl.utils.exceptions import VerifyException
 from xdsl.utils.hints import isa
 
-from xomp.dialects.extend import extension
+from xomp.dialects.extend import extension, unshown
 from xomp.dialects.llvm import syntax
 from xomp.dialects.llvm.attributes import LoopAnnotationAttr
 
@@ -180,7 +180,7 @@ class SwitchOp(IRDLOperation):
                 _print_edge(printer, *edge)
         printer.print_string("\n]")
         shown = ("case_values", "case_operand_segments", "operandSegmentSizes")
-        printer.print_op_attributes(syntax.unshown(self, shown))
+        printer.print_op_attributes(unshown(self, shown))
 
 
 OPS = (BrOp, CondBrOp, SwitchOp)

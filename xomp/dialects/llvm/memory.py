@@ -29,7 +29,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
-from xomp.dialects.extend import extension
+from xomp.dialects.extend import create, extension, unshown
 from xomp.dialects.llvm import syntax
 from xomp.dialects.llvm.attributes import (
     AccessGroupAttr,
@@ -78,7 +78,7 @@ def _print_access(printer: Printer, op: "LoadOp | StoreOp") -> None:
         syntax.print_syncscope(printer, op)
         syntax.print_enum(printer, AtomicOrdering, op.ordering)
     syntax.print_flags(printer, op, invariant="invariant", invariantGroup="invariant_group")
-    printer.print_op_attributes(syntax.unshown(op, _SHOWN))
+    printer.print_op_attributes(unshown(op, _SHOWN))
 
 
 def _verify_access(op: "LoadOp | StoreOp", *forbidden: AtomicOrdering) -> None:
@@ -106,7 +106,7 @@ class LoadOp(MemoryAccess, xdsl.LoadOp):
         entries |= _parse_access_tail(parser)
         pointer, result = syntax.parse_types(parser, "->")
         operands = [parser.resolve_operand(address, pointer)]
-        return syntax.create(cls, entries, operands=operands, result_types=[result])
+        return create(cls, entries, operands=operands, result_types=[result])
 
     def print(self, printer: Printer) -> None:
         _print_access(printer, self)
@@ -128,7 +128,7 @@ class StoreOp(MemoryAccess, xdsl.StoreOp):
         )
         entries |= _parse_access_tail(parser)
         operands = parser.resolve_operands(names, syntax.parse_types(parser), parser.pos)
-        return syntax.create(cls, entries, operands=operands)
+        return create(cls, entries, operands=operands)
 
     def print(self, printer: Printer) -> None:
         _print_access(printer, self)
@@ -170,7 +170,7 @@ class AtomicRMWOp(MemoryAccess):
         entries |= parser.parse_optional_attr_dict()
         types = syntax.parse_types(parser)
         operands = parser.resolve_operands(names, types, parser.pos)
-        return syntax.create(cls, entries, operands=operands, result_types=types[1:])
+        return create(cls, entries, operands=operands, result_types=types[1:])
 
     def print(self, printer: Printer) -> None:
         syntax.print_flags(printer, self, volatile_="volatile")
@@ -178,7 +178,7 @@ class AtomicRMWOp(MemoryAccess):
         syntax.print_operands(printer, self.operands)
         syntax.print_syncscope(printer, self)
         syntax.print_enum(printer, AtomicOrdering, self.ordering)
-        printer.print_op_attributes(syntax.unshown(self, (*_SHOWN, "bin_op")))
+        printer.print_op_attributes(unshown(self, (*_SHOWN, "bin_op")))
         syntax.print_types(printer, *self.operand_types)
 
 
@@ -217,7 +217,7 @@ class AtomicCmpXchgOp(MemoryAccess):
         pointer, value = syntax.parse_types(parser)
         operands = parser.resolve_operands(names, (pointer, value, value), parser.pos)
         result = struct_type([value, i1])
-        return syntax.create(cls, entries, operands=operands, result_types=[result])
+        return create(cls, entries, operands=operands, result_types=[result])
 
     def print(self, printer: Printer) -> None:
         syntax.print_flags(printer, self, weak="weak", volatile_="volatile")
@@ -226,7 +226,7 @@ class AtomicCmpXchgOp(MemoryAccess):
         syntax.print_enum(printer, AtomicOrdering, self.success_ordering)
         syntax.print_enum(printer, AtomicOrdering, self.failure_ordering)
         shown = (*_SHOWN, "weak", "success_ordering", "failure_ordering")
-        printer.print_op_attributes(syntax.unshown(self, shown))
+        printer.print_op_attributes(unshown(self, shown))
         syntax.print_types(printer, self.ptr.type, self.val.type)
 
 
@@ -246,7 +246,7 @@ class FenceOp(IRDLOperation):
     def parse(cls, parser: Parser) -> Self:
         entries = syntax.parse_syncscope(parser)
         entries["ordering"] = syntax.parse_enum(parser, AtomicOrdering)
-        return syntax.create(cls, entries | parser.parse_optional_attr_dict())
+        return create(cls, entries | parser.parse_optional_attr_dict())
 
     def print(self, printer: Printer) -> None:
         syntax.print_syncscope(printer, self)
@@ -277,7 +277,7 @@ class GEPOp(xdsl.GEPOp):
             "elem_type": parser.parse_type(),
             "noWrapFlags": IntegerAttr(flags, i32),
         }
-        return syntax.create(
+        return create(
             cls,
             entries | attributes,
             operands=parser.resolve_operands([base, *dynamic], signature.inputs.data, parser.pos),

@@ -16,8 +16,10 @@ from xdsl.ir import Attribute, Region, TypedAttribute
 from xdsl.irdl import IRDLOperation, opt_prop_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
+from xdsl.utils.exceptions import VerifyException
 
-from xomp.dialects.extend import extension
+from xomp.dialects import signature
+from xomp.dialects.extend import create, extension, unshown
 from xomp.dialects.llvm import syntax
 from xomp.dialects.llvm.attributes import MemoryEffectsAttr, UnnamedAddr, Visibility
 from xomp.dialects.llvm.memory import AliasInformation
@@ -26,6 +28,23 @@ _LINKAGES = (
     *("private", "internal", "available_externally", "linkonce", "weak", "common"),
     *("appending", "extern_weak", "linkonce_odr", "weak_odr", "external"),
 )
+_KEYWORDS = ("linkage", "visibility_", "unnamed_addr")
+_DEFAULT = IntegerAttr(0, 64)
+
+
+def _parse_linkage(parser: Parser) -> xdsl.LinkageAttr:
+    return xdsl.LinkageAttr(parser.parse_optional_keyword_in(_LINKAGES) or "external")
+
+
+def _print_visibility(printer: Printer, op: "FuncOp | GlobalOp") -> None:
+    for kind, value in ((Visibility, op.visibility_), (UnnamedAddr, op.unnamed_addr)):
+        if value is not None and value.value.data:
+            syntax.print_enum(printer, kind, value)
+
+
+def _verify_visibility(op: "FuncOp | GlobalOp") -> None:
+    syntax.verify_enum(Visibility, op.visibility_)
+    syntax.verify_enum(UnnamedAddr, op.unnamed_addr)
 
 
 class ParameterAttributes(IRDLOperation):
@@ -55,12 +74,48 @@ class FuncOp(FunctionAttributes, xdsl.FuncOp):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        parsed = xdsl.FuncOp.parse(parser)
-        body = parsed.detach_region(parsed.body)
-        return syntax.create(cls, parsed.properties | parsed.attributes, regions=[body])
+        entries: syntax.Properties = {"linkage": _parse_linkage(parser)}
+        convention = parser.parse_optional_keyword_in(xdsl.LLVM_CALLING_CONVS)
+        entries["visibility_"] = syntax.parse_optional_enum(parser, Visibility) or _DEFAULT
+        entries["unnamed_addr"] = syntax.parse_optional_enum(parser, UnnamedAddr) or _DEFAULT
+        convention = convention or parser.parse_optional_keyword_in(xdsl.LLVM_CALLING_CONVS)
+        entries["CConv"] = xdsl.CallingConventionAttr(convention or "ccc")
+        function = signature.parse_function(parser, ("sym_name", "function_type"), True)
+        if len(function.outputs) > 1:
+            parser.raise_error("llvm.func only supports a single return type (or void)")
+        entries["function_type"] = xdsl.LLVMFunctionType(
+            function.inputs, next(iter(function.outputs), None), function.is_variadic
+        )
+        return create(cls, entries | function.entries, regions=[function.body])
 
     def print(self, printer: Printer) -> None:
-        xdsl.FuncOp.print(self, printer)
+        if (linkage := self.linkage.linkage.data) != "external":
+            printer.print_string(f" {linkage}")
+        _print_visibility(printer, self)
+        if (convention := self.CConv.convention.data) != "ccc":
+            printer.print_string(f" {convention}")
+        printer.print_string(" ")
+        printer.print_symbol_name(self.sym_name)
+        type_ = self.function_type
+        outputs = () if isinstance(type_.output, xdsl.LLVMVoidType) else (type_.output,)
+        attributes = unshown(self, (*signature.SHOWN, *_KEYWORDS, "CConv"))
+        signature.print_function(
+            printer, self, type_.inputs.data, outputs, attributes, type_.is_variadic
+        )
+
+    def verify_(self) -> None:
+        _verify_visibility(self)
+        entry, inputs = self.body.first_block, self.function_type.inputs.data
+        if entry is not None and tuple(entry.arg_types) != inputs:
+            raise VerifyException("the entry block's arguments must match the function's type")
+        if self.arg_attrs is not None and len(self.arg_attrs) != len(inputs):
+            raise VerifyException("expected one attribute dictionary for each argument")
+        for index, attributes in enumerate(self.arg_attrs or ()):
+            if "llvm.elementtype" in attributes.data:
+                raise VerifyException(
+                    f"'llvm.elementtype' on parameter {index} is invalid: "
+                    "elementtype can only be applied to intrinsic callsites"
+                )
 
 
 @extension
@@ -69,8 +124,7 @@ class GlobalOp(xdsl.GlobalOp):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        linkage = parser.parse_optional_keyword_in(_LINKAGES) or "external"
-        entries: syntax.Properties = {"linkage": xdsl.LinkageAttr(linkage)}
+        entries: syntax.Properties = {"linkage": _parse_linkage(parser)}
         if (visibility := syntax.parse_optional_enum(parser, Visibility)) is not None:
             entries["visibility_"] = visibility
         # MLIR puts `thread_local` after `unnamed_addr`, and xDSL before it.
@@ -89,31 +143,26 @@ class GlobalOp(xdsl.GlobalOp):
             entries["global_type"] = parser.expect(
                 lambda: _implied_type(value), "expected `:` followed by global type"
             )
-        return syntax.create(cls, entries, regions=[parser.parse_optional_region() or Region()])
+        return create(cls, entries, regions=[parser.parse_optional_region() or Region()])
 
     def print(self, printer: Printer) -> None:
         printer.print_string(f" {self.linkage.linkage.data}")
-        for kind, value in ((Visibility, self.visibility_), (UnnamedAddr, self.unnamed_addr)):
-            if value is not None and value.value.data:
-                syntax.print_enum(printer, kind, value)
+        _print_visibility(printer, self)
         syntax.print_flags(printer, self, thread_local_="thread_local", constant="constant")
         printer.print_string(" ")
         printer.print_symbol_name(self.sym_name)
         with printer.in_parens():
             if self.value is not None:
                 printer.print_attribute(self.value)
-        shown = ("linkage", "visibility_", "unnamed_addr", "thread_local_", "constant")
-        printer.print_op_attributes(
-            syntax.unshown(self, (*shown, "sym_name", "value", "global_type"))
-        )
+        shown = (*_KEYWORDS, "thread_local_", "constant")
+        printer.print_op_attributes(unshown(self, (*shown, "sym_name", "value", "global_type")))
         syntax.print_types(printer, self.global_type)
         if self.body.blocks:
             printer.print_string(" ")
             printer.print_region(self.body)
 
     def verify_(self) -> None:
-        syntax.verify_enum(Visibility, self.visibility_)
-        syntax.verify_enum(UnnamedAddr, self.unnamed_addr)
+        _verify_visibility(self)
 
 
 def _implied_type(value: Attribute | None) -> Attribute | None:
@@ -130,7 +179,7 @@ def _implied_type(value: Attribute | None) -> Attribute | None:
 
 @extension
 class CallOp(FunctionAttributes, AliasInformation, xdsl.CallOp):
-    """Without a `callee`, the first operand is the function. A variadic call has `var_callee_type`."""
+    """Without `callee`, the first operand is the function; `var_callee_type` marks varargs."""
 
 
 @extension

@@ -4,39 +4,16 @@ The rule that keeps printing lossless: a property that the syntax does not show 
 attribute dictionary, and comes back out of it as a property.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import IntegerAttr, StringAttr, UnitAttr
 from xdsl.ir import Attribute, Operation, SSAValue
-from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
-OpT = TypeVar("OpT", bound=IRDLOperation)
 Properties = dict[str, Attribute]
-
-
-def create(op_type: type[OpT], entries: Mapping[str, Attribute], **parts: Any) -> OpT:
-    """Make an op from parsed `entries`, of which those that it declares are its properties."""
-    declared = op_type.get_irdl_definition().properties
-    return op_type.create(
-        properties={key: value for key, value in entries.items() if key in declared},
-        attributes={key: value for key, value in entries.items() if key not in declared},
-        **parts,
-    )
-
-
-def unshown(op: IRDLOperation, shown: Collection[str]) -> Properties:
-    """The attributes, and the properties that are neither `shown` nor at their default."""
-    declared = op.get_irdl_definition().properties
-    return op.attributes | {
-        key: value
-        for key, value in op.properties.items()
-        if key not in shown and (key not in declared or value != declared[key].default_value)
-    }
 
 
 def parse_flags(parser: Parser, **keywords: str) -> Properties:

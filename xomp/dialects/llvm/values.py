@@ -30,7 +30,7 @@ from xdsl.printer import Printer
 from xdsl.traits import NoMemoryEffect
 from xdsl.utils.hints import isa
 
-from xomp.dialects.extend import extension
+from xomp.dialects.extend import create, extension, unshown
 from xomp.dialects.llvm import syntax
 
 INTEGERS = SignlessIntegerConstraint | VectorType.constr(SignlessIntegerConstraint)
@@ -49,7 +49,7 @@ class ConstantOp(xdsl.ConstantOp):
             value = cls.parse_value(parser)
         entries = parser.parse_optional_attr_dict() | {"value": value}
         parser.parse_punctuation(":")
-        return syntax.create(cls, entries, result_types=[parser.parse_type()])
+        return create(cls, entries, result_types=[parser.parse_type()])
 
     def print(self, printer: Printer) -> None:
         with printer.in_parens():
@@ -144,12 +144,12 @@ class FCmpOp(xdsl.FCmpOp):
         parsed = xdsl.FCmpOp.parse(parser)
         operands, parsed.operands = tuple(parsed.operands), ()
         entries = parsed.properties | parsed.attributes
-        return syntax.create(cls, entries, operands=operands, result_types=parsed.result_types)
+        return create(cls, entries, operands=operands, result_types=parsed.result_types)
 
     def print(self, printer: Printer) -> None:
         printer.print_string(f' "{xdsl.FCmpPredicateFlag.from_int(self.predicate.value.data)}"')
         syntax.print_operands(printer, self.operands)
-        printer.print_op_attributes(syntax.unshown(self, ("predicate",)))
+        printer.print_op_attributes(unshown(self, ("predicate",)))
         syntax.print_types(printer, self.lhs.type)
 
 

@@ -1,0 +1,69 @@
+"""From MLIR text to a module and back, with errors that name a place in the text."""
+
+import gc
+import sys
+from io import StringIO
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.utils.exceptions import ParseError
+from xdsl.utils.lexer import Input, Span
+
+from xomp.dialects.context import make_context
+from xomp.dialects.diagnostics import CompileError, Place
+from xomp.dialects.text.limits import MAX_INPUT_BYTES, PYTHON_FRAMES
+from xomp.dialects.text.operations import OperationParser
+from xomp.dialects.verifier import FAULTS_OF_BAD_INPUT, verify_module
+
+__all__ = ["parse_module", "print_module", "read_module", "verify_module"]
+
+
+def _decode(source: str | bytes, filename: str) -> str:
+    if len(source) > MAX_INPUT_BYTES:
+        message = f"the input is larger than {MAX_INPUT_BYTES >> 20} MiB"
+        raise ParseError(Span(0, 0, Input("", filename)), message)
+    try:
+        return (source if isinstance(source, str) else source.decode()).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        valid = error.object[: error.start].decode()
+        span = Span(len(valid), len(valid), Input(valid, filename))
+        raise ParseError(span, "the input is not UTF-8 text") from None
+
+
+def parse_module(
+    source: str | bytes, filename: str, context: Context, allow_implicit_module: bool = True
+) -> ModuleOp:
+    """Like `read_module`, but raises xDSL's `ParseError`, as `xdsl-opt` expects."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
+    parser = OperationParser(context, _decode(source, filename), filename)
+    # Parsing makes many objects and no garbage, so collections would only cost time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return parser.parse_module(allow_implicit_module)
+    except FAULTS_OF_BAD_INPUT as error:
+        span = Span(parser.tokens.previous_end, parser.tokens.previous_end, parser.tokens.input)
+        raise ParseError(span, str(error) or "malformed input") from error
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def read_module(text: str | bytes, filename: str, context: Context | None = None) -> ModuleOp:
+    """Parse either syntax, without verifying. Raises `CompileError`."""
+    try:
+        return parse_module(text, filename, context or make_context())
+    except ParseError as error:
+        message = " ".join(error.msg.split())
+        raise CompileError(message, Place(*error.span.get_location())) from error
+
+
+def print_module(module: ModuleOp, *, generic: bool = False, locations: bool = False) -> str:
+    """Text that `read_module` and MLIR's tools read back to the same module."""
+    from xomp.dialects.text.printer import LosslessPrinter
+
+    output = StringIO()
+    LosslessPrinter(output, print_generic_format=generic, print_debuginfo=locations).print_op(
+        module
+    )
+    return output.getvalue() + "\n"

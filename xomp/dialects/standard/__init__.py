@@ -1,0 +1,1 @@
+"""What xDSL's standard dialects lack of MLIR 22. Each module has its dialect's name."""

@@ -1,0 +1,195 @@
+"""Parses types, attributes and locations, each spelling of a type only once.
+
+A few record types make up most of a file from Flang, so a type is looked up by its text before it
+is parsed. MLIR prints location aliases after their uses; each is parsed when it is first used.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, TypeVar
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import (
+    FileLineColLoc,
+    FusedLoc,
+    IntAttr,
+    LocationAttr,
+    StringAttr,
+)
+from xdsl.ir import Attribute, TypeAttribute
+from xdsl.parser import ParserState
+from xdsl.utils.lexer import Input
+from xdsl.utils.mlir_lexer import MLIRTokenKind
+
+from xomp.dialects.text.lexer import NAME, STRING, Lexer
+from xomp.dialects.text.limits import MAX_ALIAS_BYTES, MAX_ATTRIBUTE_DEPTH
+from xomp.dialects.text.literals import LiteralParser
+
+T = TypeVar("T")
+
+_WORD = re.compile(r"[^ \n]*")
+_SPELLINGS_PER_WORD = 16
+_LOCATION_ALIAS = re.compile(rf"(#{NAME})[ \t]*=[ \t]*(?=loc\()")
+_FILE_LINE_COLUMN = re.compile(rf"({STRING}):(\d+):(\d+)(?: to \d*:\d+)?")
+
+
+class AttributeParser(LiteralParser):
+    def __init__(self, ctx: Context, text: str, name: str) -> None:
+        super().__init__(ctx, "", name)
+        self.text = text
+        self.tokens = Lexer(Input(text, name))
+        self._parser_state = ParserState(self.tokens)
+        self._scalars: dict[str, TypeAttribute] = {}
+        self._types: dict[str, list[tuple[str, TypeAttribute]]] = {}
+        """The types met, with their text, by that text's first word."""
+        self._recalls_types = True
+        self._files: dict[str, StringAttr] = {}
+        self._early_aliases: dict[str, int] = {}
+        """Aliases parsed ahead of their definitions, and where those end."""
+        self._alias_extents: dict[str, tuple[int, int]] = {}
+        """The length and the depth of each alias when written out."""
+        self._depth = self._brackets = self._deepest = self._expansion = 0
+
+    def _reach(self, depth: int) -> None:
+        if depth > self._deepest:
+            self._deepest = depth
+            if depth > MAX_ATTRIBUTE_DEPTH:
+                self.raise_error(f"attributes are nested over {MAX_ATTRIBUTE_DEPTH} levels deep")
+
+    def _nested(self, parse: Callable[[], T]) -> T:
+        self._depth += 1
+        self._reach(self._depth)
+        try:
+            return parse()
+        finally:
+            self._depth -= 1
+
+    @contextmanager
+    def in_angle_brackets(self) -> Generator[None]:
+        # `llvm` types nest without going through `parse_type`.
+        self._brackets += 1
+        self._reach(self._brackets)
+        try:
+            with super().in_angle_brackets():
+                yield
+        finally:
+            self._brackets -= 1
+
+    def parse_optional_attribute(self) -> Attribute | None:
+        if self._current_token.kind is MLIRTokenKind.EXCLAMATION_IDENT:
+            return self.parse_optional_type()
+        return self._nested(super().parse_optional_attribute)
+
+    def parse_optional_type(self) -> TypeAttribute | None:
+        token = self._current_token
+        if token.kind is MLIRTokenKind.BARE_IDENT:
+            if (scalar := self._scalars.get(name := token.text)) is not None:
+                self._consume_token()
+                return scalar
+            if (scalar := self._parse_optional_integer_or_float_type()) is not None:
+                return self._scalars.setdefault(name, scalar)
+        if token.kind is not MLIRTokenKind.EXCLAMATION_IDENT or not self._recalls_types:
+            return self._nested(super().parse_optional_type)
+        start, word = token.span.start, _WORD.match(self.text, token.span.start)
+        spellings = self._types.setdefault(word[0] if word else "", [])
+        for spelling, known in spellings:
+            if self.text.startswith(spelling, start):
+                self._resume_from(start + len(spelling))
+                return known
+        # Only whole types are remembered: inside a record, a bare name refers to that record.
+        self._recalls_types = False
+        try:
+            parsed = self._nested(super().parse_optional_type)
+        finally:
+            self._recalls_types = True
+        spelling = self.text[start : self.tokens.previous_end]
+        if parsed is not None and spelling.endswith(">"):
+            spellings[:] = [(spelling, parsed), *spellings[:_SPELLINGS_PER_WORD]]
+        return parsed
+
+    # Aliases
+
+    def _parse_extended_type_or_attribute(self, attr_or_dialect_name: str, is_type: Any) -> Any:
+        alias = ("!" if is_type else "#") + attr_or_dialect_name
+        if (extent := self._alias_extents.get(alias)) is not None:
+            self._expansion += extent[0]
+            self._reach(self._depth + extent[1] - 1)
+        return super()._parse_extended_type_or_attribute(attr_or_dialect_name, is_type)
+
+    def _define_alias(self, name: str) -> None:
+        """Parse the value of an alias, and bound what a chain of aliases can stand for."""
+        start, outer = self.pos, (self._recalls_types, self._expansion, self._deepest)
+        self._recalls_types, self._expansion, self._deepest = False, 0, self._depth
+        self.attribute_aliases[name] = self.parse_attribute()
+        length = self._expansion + self.tokens.previous_end - start
+        if self._expansion > MAX_ALIAS_BYTES:
+            self.raise_error(f"'{name}' stands for over {MAX_ALIAS_BYTES >> 20} MiB of text", start)
+        self._alias_extents[name] = (length, self._deepest - self._depth)
+        self._recalls_types, self._expansion, self._deepest = outer
+
+    def _parse_alias_def(self) -> None:
+        name = self._consume_token().text
+        end = self._early_aliases.pop(name, None)
+        if end is None and name in self.attribute_aliases:
+            self.raise_error(f"re-declaration of alias '{name}'")
+        self.parse_punctuation("=", "after attribute alias name")
+        if end is None:
+            self._define_alias(name)
+        else:
+            self._resume_from(max(end, self.pos))
+
+    @cached_property
+    def _location_aliases(self) -> dict[str, int]:
+        """Where the value of each location alias starts."""
+        text, found = self.text, dict[str, int]()
+        for match in _LOCATION_ALIAS.finditer(text):
+            if not text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip():
+                found.setdefault(match[1], match.end())
+        return found
+
+    def define_early(self, name: str) -> None:
+        """Define a location alias that is used before its definition, if there is one."""
+        if name in self.attribute_aliases:
+            return
+        if (start := self._location_aliases.pop(name, None)) is not None:
+            resume = self.pos
+            self._resume_from(start)
+            self._define_alias(name)
+            self._early_aliases[name] = self.tokens.previous_end
+            self._resume_from(resume)
+
+    # Locations
+
+    def _parse_location(self) -> LocationAttr:
+        if match := _FILE_LINE_COLUMN.match(self.text, self.pos):
+            if (file := self._files.get(match[1])) is None:
+                raw = self.parse_optional_bytes_literal()
+                path = self.parse_str_literal() if raw is None else raw.decode(errors="replace")
+                file = self._files[match[1]] = StringAttr(path)
+            self._resume_from(match.end())
+            return FileLineColLoc(file, IntAttr(int(match[2])), IntAttr(int(match[3])))
+        if self._current_token.kind is MLIRTokenKind.HASH_IDENT:
+            self.define_early(self._current_token.text)
+        if self.text.startswith("fused<", self.pos):
+            self._consume_token()
+            with self.in_angle_brackets():
+                metadata = self.parse_attribute()
+            parts = self.parse_comma_separated_list(self.Delimiter.SQUARE, self._parse_location)
+            return FusedLoc(tuple(parts), metadata)
+        return self._nested(super()._parse_location)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    @cached_property
+    def _file(self) -> StringAttr:
+        return StringAttr(self.tokens.input.name)
+
+    def location_at(self, position: int) -> LocationAttr:
+        line = bisect_right(self._line_starts, position)
+        column = position - self._line_starts[line - 1] + 1
+        return FileLineColLoc(self._file, IntAttr(line), IntAttr(column))

@@ -1,0 +1,154 @@
+"""Verifies a module in linear time, and reports the first fault at its source location.
+
+Beyond each op's own verifier, it checks what xDSL does not: that every use of a value is dominated
+by its definition. Blocks are visited down the dominator tree, with the values that are in scope.
+"""
+
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTable
+from xdsl.utils.exceptions import DiagnosticException
+
+from xomp.dialects.diagnostics import CompileError
+from xomp.dialects.lookup import lookup_symbol
+
+FAULTS_OF_BAD_INPUT = (
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    DiagnosticException,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+"""What the parsers and verifiers of ops raise, by design or not, on unexpected input."""
+
+
+def _successors(block: Block) -> Sequence[Block]:
+    return () if block.last_op is None else block.last_op.successors
+
+
+def _reverse_postorder(entry: Block) -> list[Block]:
+    order: list[Block] = []
+    seen, stack = {entry}, [(entry, iter(_successors(entry)))]
+    while stack:
+        successor = next((block for block in stack[-1][1] if block not in seen), None)
+        if successor is None:
+            order.append(stack.pop()[0])
+        else:
+            seen.add(successor)
+            stack.append((successor, iter(_successors(successor))))
+    return order[::-1]
+
+
+def _dominator_tree(entry: Block) -> dict[Block, list[Block]]:
+    """The children of each reachable block, by the algorithm of Cooper, Harvey and Kennedy."""
+    order = _reverse_postorder(entry)
+    number = {block: index for index, block in enumerate(order)}
+    edges = [(number[block], number[to]) for block in order for to in _successors(block)]
+    parent, changed = {0: 0}, True
+    while changed:
+        changed = False
+        for source, target in edges:
+            common = known = parent.setdefault(target, source)
+            while source != common:
+                if source > common:
+                    source = parent[source]
+                else:
+                    common = parent[common]
+            if common != known:
+                parent[target], changed = common, True
+    tree: dict[Block, list[Block]] = {block: [] for block in order}
+    for index, block in enumerate(order[1:], 1):
+        tree[order[parent[index]]].append(block)
+    return tree
+
+
+def _values_of(block: Block) -> list[SSAValue]:
+    return [*block.args, *(result for op in block.ops for result in op.results)]
+
+
+def _verify_structure(region: Region, owner: Operation) -> None:
+    is_single = region.first_block is region.last_block
+    if is_single and owner.has_trait(NoTerminator):
+        return
+    for block in region.blocks:
+        if (last := block.last_op) is None:
+            raise CompileError(f"'{owner.name}' has a block without a terminator", owner)
+        if not last.has_trait(IsTerminator):
+            raise CompileError(f"'{last.name}' ends a block but is not a terminator", last)
+        for successor in last.successors:
+            if successor.parent is not region or successor is region.first_block:
+                raise CompileError(f"'{last.name}' cannot branch to that block", last)
+
+
+def _verify_region(region: Region, owner: Operation, scope: set[SSAValue]) -> None:
+    if (entry := region.first_block) is None:
+        return
+    _verify_structure(region, owner)
+    tree = _dominator_tree(entry)
+    pending = [(entry, True)]
+    while pending:
+        block, entering = pending.pop()
+        if entering:
+            _verify_block(block, scope)
+            pending += [(block, False), *((child, True) for child in reversed(tree[block]))]
+        else:
+            scope.difference_update(_values_of(block))
+    # As in MLIR, a block that cannot be reached may use any value of its region.
+    if unreachable := [block for block in region.blocks if block not in tree]:
+        everything = [value for block in region.blocks for value in _values_of(block)]
+        scope.update(everything)
+        for block in unreachable:
+            _verify_block(block, scope)
+        scope.difference_update(everything)
+
+
+def _verify_block(block: Block, scope: set[SSAValue]) -> None:
+    scope.update(block.args)
+    for op in block.ops:
+        if op.next_op is not None and op.has_trait(IsTerminator, value_if_unregistered=False):
+            raise CompileError(f"'{op.name}' must be the last op of its block", op)
+        _verify_op(op, scope)
+        scope.update(op.results)
+
+
+def _verify_op(op: Operation, scope: set[SSAValue]) -> None:
+    for index, operand in enumerate(op.operands):
+        if operand not in scope:
+            message = f"operand #{index} of '{op.name}' is not defined on every path to this use"
+            raise CompileError(f"{message}, or is defined outside an isolated region", op)
+    for region in op.regions:
+        _verify_region(region, op, set() if op.has_trait(IsolatedFromAbove) else scope)
+    try:
+        if type(op).verify is Operation.verify:
+            op.verify_()
+        else:
+            op.verify(verify_nested_ops=False)
+    except CompileError:
+        raise
+    except FAULTS_OF_BAD_INPUT as error:
+        reason = " ".join(str(error).split()) or "it is malformed"
+        raise CompileError(f"'{op.name}' does not verify: {reason}", op) from error
+
+
+@contextmanager
+def _quick_traits() -> Generator[None]:
+    """Make xDSL's verifiers use the symbol index, and leave isolation to the check of scopes."""
+    slow = SymbolTable.lookup_symbol, IsolatedFromAbove.verify
+    SymbolTable.lookup_symbol = staticmethod(lookup_symbol)
+    IsolatedFromAbove.verify = lambda self, op: None
+    try:
+        yield
+    finally:
+        SymbolTable.lookup_symbol, IsolatedFromAbove.verify = staticmethod(slow[0]), slow[1]
+
+
+def verify_module(module: ModuleOp) -> None:
+    """Raise a `CompileError` at the first op that is not valid."""
+    with _quick_traits():
+        _verify_op(module, set())
