@@ -31,7 +31,10 @@ _CONTINUATION = re.compile(r"& *\n *(?:!\$)? *&?")
 
 _LOCATED = re.compile(r"^.+:\d+:\d+: error: ", re.M)
 _MLIR_STYLE = re.compile(r'^(error|warning): loc\((?:fused\[)?"(.+?)":(\d+):(\d+).*?\): ', re.M)
-_SUMMARY = re.compile(r"^error: (?:Semantic errors in|Could not (?:scan|parse)) .*\n", re.M)
+_NOISE = re.compile(
+    r"^(?:error: Semantic errors in|error: Could not (?:scan|parse)|warning: OpenMP support) .*\n",
+    re.M,
+)
 
 
 def emit_fir(sources: Sequence[Path], options: Options | None = None) -> list[str]:
@@ -88,7 +91,7 @@ def _run(source: Path, flags: Sequence[str], options: Options, folder: Path) -> 
 
 
 def _in_users_terms(messages: str, source: Path) -> str:
-    messages = _MLIR_STYLE.sub(r"\2:\3:\4: \1: ", _SUMMARY.sub("", messages))
+    messages = _MLIR_STYLE.sub(r"\2:\3:\4: \1: ", _NOISE.sub("", messages))
     for spelling in _quoted(source.absolute())[1:-1], str(source.absolute()):
         messages = messages.replace(spelling, str(source))
     return messages
@@ -123,4 +126,6 @@ def _modules_first(sources: Sequence[Path], options: Options, folder: Path) -> I
     except CycleError as error:
         cycle: list[Path] = error.args[1]
         chain = " -> ".join(map(str, cycle))
-        raise ToolError.at(f"{cycle[0]}:1:1", f"these files use each other's modules: {chain}") from None
+        raise ToolError.at(
+            f"{cycle[0]}:1:1", f"these files use each other's modules: {chain}"
+        ) from None

@@ -7,7 +7,7 @@ import os
 import shutil
 from pathlib import Path
 
-from xomp.backend.link import Runtimes
+from xomp.backend.link import Runtimes, find_linker
 from xomp.backend.tools import ToolError
 
 LLVM_VERSION = "22"
@@ -53,6 +53,8 @@ def find_fortran_runtime() -> Path:
 
 
 def find_runtimes() -> Runtimes:
+    """All that a native run needs."""
+    find_linker()
     openmp, offload = (
         _find(name, f"lib/{name}.so", f"lib/x86_64-*/{name}.so")
         for name in ("libomp", "libomptarget")

@@ -49,15 +49,19 @@ class UndefinedSymbols(ToolError):
         return "\n".join(f"xomp: error: {self.explain(name)}" for name in self.names)
 
 
+def find_linker() -> Path:
+    if compiler := shutil.which("cc"):
+        return Path(compiler).absolute()
+    raise ToolError.general("linking needs a C compiler named cc. On Debian: apt-get install gcc")
+
+
 def link(objects: Sequence[bytes], arguments: Sequence[str | Path]) -> bytes:
     """Link object code with further arguments of `cc`, whose paths must be absolute."""
-    if not (compiler := shutil.which("cc")):
-        raise ToolError.general("linking needs a C compiler named cc: apt-get install gcc")
     with scratch_folder() as folder:
         names = [f"program{number}.o" for number in range(len(objects))]
         for name, code in zip(names, objects, strict=True):
             (folder / name).write_bytes(code)
-        done = run_tool([compiler, "-o", "linked", *names, *arguments], folder)
+        done = run_tool([find_linker(), "-o", "linked", *names, *arguments], folder)
         if missing := _UNDEFINED.findall(done.stderr):
             raise UndefinedSymbols(list(dict.fromkeys(map("".join, missing))))
         if done.returncode:

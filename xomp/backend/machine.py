@@ -4,7 +4,15 @@ from collections.abc import Collection
 
 import llvmlite.binding as llvm
 
-from xomp.backend.tools import ToolError
+
+class InvalidText(Exception):
+    """LLVM's parser or verifier refused a module. `evidence` is all that it said."""
+
+    def __init__(self, evidence: str) -> None:
+        super().__init__(evidence)
+        self.evidence = evidence
+        lines = evidence.removeprefix("LLVM IR parsing error\n").splitlines()
+        self.reason = f"invalid LLVM IR: {lines[0].rpartition('error: ')[2]}"
 
 
 def host_machine(level: int) -> llvm.TargetMachine:
@@ -22,13 +30,13 @@ def host_machine(level: int) -> llvm.TargetMachine:
 
 
 def parse(text: str, machine: llvm.TargetMachine) -> llvm.ModuleRef:
+    # The parser needs the layout for default alignments. One line keeps the text's line numbers.
+    target = f'target datalayout = "{machine.target_data}" target triple = "{machine.triple}" '
     try:
-        module = llvm.parse_assembly(text)
-        module.triple = machine.triple
-        module.data_layout = str(machine.target_data)
+        module = llvm.parse_assembly(target + text)
         module.verify()
     except RuntimeError as error:
-        raise ToolError.general(f"LLVM rejects the lowered program: {error}") from None
+        raise InvalidText(str(error)) from None
     return module
 
 

@@ -48,11 +48,11 @@ def run_tool(command: Sequence[str | Path], folder: Path) -> subprocess.Complete
 
 
 @contextmanager
-def forked(what: str, work: Callable[[], T]) -> Generator[Callable[[], T]]:
+def forked(work: Callable[[], T]) -> Generator[Callable[[], T]]:
     """Start `work` in a copy of this process, and give a function that waits for its result.
 
     LLVM answers some inputs by aborting, and llvmlite lets only one thread in at a time. A child
-    process turns the first into a message and lets host and device code compile side by side.
+    process turns the first into an exception and lets host and device code compile side by side.
     """
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
@@ -71,7 +71,7 @@ def forked(what: str, work: Callable[[], T]) -> Generator[Callable[[], T]]:
 
     def result() -> T:
         if not (answer := answers.read()):
-            raise ToolError.general(f"LLVM stopped while compiling {what}")
+            raise ChildProcessError("the work ended without a result")
         outcome: T | Exception = pickle.loads(answer)
         if isinstance(outcome, Exception):
             raise outcome

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+
+# What xomp needs, then what only the tests need: MLIR's tools as oracles, and MPI.
+PACKAGES := gcc libc6-dev flang-22 libomp-22-dev liboffload-22-dev \
+	mlir-22-tools clang-22 clang-tools-22 llvm-22 lld-22 gfortran openmpi-bin libopenmpi-dev
+
+.PHONY: demo test lint toolchain clean
+
+demo: $(VENV)/.installed
+	$(BIN)/xdsl-opt -p omp-lower examples/nested-mappers.mlir -o $(VENV)/nested-mappers.lowered.mlir
+	$(BIN)/xomp run $(VENV)/nested-mappers.lowered.mlir
+
+test: toolchain $(VENV)/.dev-installed
+	$(BIN)/pytest -q -n auto $(PYTEST_ARGS)
+
+lint: $(VENV)/.dev-installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/basedpyright --pythonpath $(BIN)/python
+
+# With XOMP_LLVM_DIR set, the toolchain is yours to provide.
+toolchain:
+	@if [ -z "$$XOMP_LLVM_DIR" ] && [ "$$(dpkg-query -W -f='$${db:Status-Status}\n' $(PACKAGES) \
+		2>/dev/null | grep -cx installed)" != $(words $(PACKAGES)) ]; then \
+		$(AS_ROOT) apt-get update -qq; \
+		$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive \
+			apt-get install -qq -y --no-install-recommends $(PACKAGES); \
+	fi
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q --disable-pip-version-check -e .
+	touch $@
+
+$(VENV)/.dev-installed: $(VENV)/.installed
+	$(BIN)/pip install -q --disable-pip-version-check -e '.[dev]'
+	touch $@
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info .pytest_cache .ruff_cache

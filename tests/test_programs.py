@@ -1,0 +1,38 @@
+"""Every program under programs/ prints exactly the NAME.out beside it, in every way of running."""
+
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).parent / "programs"
+PROGRAMS = sorted(
+    path
+    for path in FOLDER.rglob("*")
+    if path.suffix in (".f90", ".F90", ".f", ".mlir") and path.with_suffix(".out").exists()
+)
+
+every_program = pytest.mark.parametrize(
+    "program", PROGRAMS, ids=lambda path: str(path.relative_to(FOLDER))
+)
+
+
+def assert_expected_output(done, program):
+    assert done.returncode == 0, done.stderr
+    assert done.stdout == program.with_suffix(".out").read_text(), done.stderr
+
+
+@pytest.mark.parametrize("level", ["O0", "O3"])
+@every_program
+def test_native(xomp, program, level, tmp_path):
+    for threads in 1, 2, 7:
+        done = xomp(
+            *("run", "--engine", "native", f"-{level}", program),
+            env={"OMP_NUM_THREADS": threads},
+            cwd=tmp_path,
+        )
+        assert_expected_output(done, program)
+
+
+@every_program
+def test_interpreter(xomp, program, tmp_path):
+    assert_expected_output(xomp("run", "--engine", "interp", program, cwd=tmp_path), program)

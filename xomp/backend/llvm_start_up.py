@@ -1,0 +1,80 @@
+"""What runs before `main`: the program's own start-up code, and the filling of large arrays.
+
+Start-up code is a pointer in a section named `.init_array.N`, which the loader calls in the order
+of N. Filling comes first, at 100.
+"""
+
+import re
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.llvm import GlobalOp
+
+from xomp.abi.layout import size_of
+from xomp.backend.llvm_constants import Fill
+from xomp.backend.llvm_types import Types, global_name
+
+FILLER = "xomp.filler"
+_START_UP = re.compile(r"\.init_array(?:\.(\d+))?")
+_LAST = 65535
+
+_FILL_SUPPORT = f"""\
+@{FILLER} = internal constant ptr @xomp.fill_all, section ".init_array.100"
+define private void @xomp.fill(ptr %to, ptr %value, i64 %size, i64 %count) {{
+start:
+  br label %loop
+loop:
+  %index = phi i64 [0, %start], [%next, %loop]
+  %offset = mul i64 %index, %size
+  %element = getelementptr i8, ptr %to, i64 %offset
+  call void @llvm.memcpy(ptr %element, ptr %value, i64 %size, i1 false)
+  %next = add i64 %index, 1
+  %done = icmp eq i64 %next, %count
+  br i1 %done, label %end, label %loop
+end:
+  ret void
+}}
+define private void @xomp.fill_all() {{""".splitlines()
+
+
+def _placed_globals(module: ModuleOp) -> dict[str, str]:
+    variables = (op for op in module.ops if isinstance(op, GlobalOp))
+    return {op.sym_name.data: op.section.data for op in variables if op.section is not None}
+
+
+def start_up_pointers(module: ModuleOp) -> list[str]:
+    """The globals that point to start-up code, in order. The first exists only if it is needed."""
+    matches = {n: _START_UP.fullmatch(section) for n, section in _placed_globals(module).items()}
+    order = {name: int(match[1] or _LAST) for name, match in matches.items() if match}
+    return [FILLER, *sorted(order, key=order.__getitem__)]
+
+
+class StartUp:
+    """Collects the fills of one module."""
+
+    def __init__(self, types: Types) -> None:
+        self._types = types
+        self._patterns: list[str] = []
+        self._calls: list[str] = []
+
+    def add(self, variable: GlobalOp, fill: Fill) -> None:
+        pattern = f"@xomp.pattern.{len(self._patterns)}"
+        self._patterns.append(f"{pattern} = private constant {self._types(fill.type)} {fill.value}")
+        base = f"{self._types(variable.global_type)}, ptr {global_name(variable.sym_name.data)}"
+        position = "".join(f", i32 {index}" for index in (0, *fill.position))
+        self._calls.append(
+            f"  call void @xomp.fill(ptr getelementptr ({base}{position}), ptr {pattern},"
+            f" i64 {size_of(fill.type)}, i64 {fill.count})"
+        )
+
+    def definitions(self, module: ModuleOp) -> list[str]:
+        lines: list[str] = []
+        kept = [*_placed_globals(module)]
+        if self._calls:
+            lines += [*self._patterns, *_FILL_SUPPORT, *self._calls, "  ret void", "}"]
+            kept.append(FILLER)
+        if kept:
+            # No code refers to these, so LLVM would drop them.
+            listed = ", ".join(f"ptr {global_name(name)}" for name in kept)
+            value = f"[{len(kept)} x ptr] [{listed}]"
+            lines.append(f'@llvm.used = appending global {value}, section "llvm.metadata"')
+        return lines

@@ -1,0 +1,72 @@
+"""The `xomp` command: it picks the action, and turns every failure into a message and a status."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from argparse import Namespace
+from collections.abc import Sequence
+from types import FrameType
+
+from xomp.backend.tools import ToolError
+from xomp.cli.arguments import parse_arguments
+from xomp.cli.commands import ACTIONS
+from xomp.launch import report_signal
+
+TRACEBACK_VARIABLE = "XOMP_TRACEBACK"
+_FAILURE_STATUS = {"check": 2, "compare": 2}
+"""For commands whose status 1 is a verdict on the program."""
+
+
+class Interrupted(BaseException):
+    """A signal, as an exception, so that scratch folders are removed on the way out."""
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    raise Interrupted(number)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    parsed = parse_arguments(sys.argv[1:] if words is None else words)
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    # IR lives until the end, so looking for garbage in it is wasted time, also at exit.
+    gc.disable()
+    try:
+        return ACTIONS[parsed.command](parsed)
+    except Interrupted as interruption:
+        return report_signal(parsed.command, interruption.args[0])
+    except Exception as error:
+        if os.environ.get(TRACEBACK_VARIABLE):
+            traceback.print_exc()
+        print(_describe(error, parsed), file=sys.stderr)
+        return _FAILURE_STATUS.get(parsed.command, 1)
+    finally:
+        gc.freeze()
+
+
+def _describe(error: Exception, parsed: Namespace) -> str:
+    if isinstance(error, ToolError):
+        return str(error)
+
+    from xomp.dialects.diagnostics import CompileError
+
+    if isinstance(error, CompileError):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    summary = f"{type(error).__name__}: {error}".partition("\n")[0]
+    plugins = {str(path) for path in parsed.plugins or ()}
+    if isinstance(error, SyntaxError) and error.filename in plugins:
+        return f"{error.filename}:{error.lineno}:{error.offset}: error: {error.msg}"
+    for frame in reversed(frames):
+        if frame.filename in plugins:
+            return f"{frame.filename}:{frame.lineno}:{(frame.colno or 0) + 1}: error: {summary}"
+    if isinstance(error, OSError):
+        return f"{error.filename or 'xomp'}: error: {error.strerror or error}"
+    return (
+        f"{parsed.files[0]}:1:1: error: xomp failed on this input, in "
+        f"{os.path.basename(frames[-1].filename)}:{frames[-1].lineno}: {summary}\n"
+        f"xomp: note: this is a fault of xomp; set {TRACEBACK_VARIABLE}=1 to see where"
+    )

@@ -1,0 +1,128 @@
+"""What each command of `xomp` does. Each takes the parsed arguments and gives the exit status."""
+
+import gc
+import os
+import sys
+import tempfile
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from xomp import driver, toolchain
+from xomp.backend.link import link_library
+from xomp.backend.tools import ToolError
+from xomp.cli.arguments import options_from
+from xomp.launch import file_in_memory, run_executable
+from xomp.options import Inputs, Options
+
+
+def run(parsed: Namespace) -> int:
+    inputs, options = _request(parsed)
+    if _engine(parsed, options) == "native":
+        return run_executable(driver.build_executable(inputs, options), _argv(parsed, inputs))
+    options = replace(options, check=bool(parsed.trace or parsed.stats))
+    return _interpret("run", parsed, inputs, options)
+
+
+def build(parsed: Namespace) -> int:
+    inputs, options = _request(parsed)
+    output: Path = parsed.output
+    if output.exists() and any(map(output.samefile, parsed.files)):
+        raise ToolError.at(output, "the output would overwrite an input")
+    if not output.parent.is_dir():
+        raise ToolError.at(output, "its folder does not exist")
+    executable = driver.build_executable(inputs, options)
+    if output.exists() and not output.is_file():
+        output.write_bytes(executable)  # such as /dev/null, which must not be replaced
+        return 0
+    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".xomp-") as staging:
+        draft = Path(staging, output.name)
+        draft.touch(mode=0o777)
+        draft.write_bytes(executable)
+        os.replace(draft, output)
+    return 0
+
+
+def check(parsed: Namespace) -> int:
+    inputs, options = _request(parsed)
+    # An optimiser may remove the very access that is wrong.
+    options = replace(options, level=0, check=True)
+    return _interpret("check", parsed, inputs, options, format=parsed.format)
+
+
+def compare(parsed: Namespace) -> int:
+    from xomp import compare
+
+    inputs, options = _request(parsed)
+    if not (options.pipeline or options.plugins):
+        raise ToolError.general("compare needs a pipeline (-p) or a --plugin to try")
+    return compare.compare(inputs, options, _argv(parsed, inputs), parsed.repeat)
+
+
+def version(parsed: Namespace) -> int:
+    from importlib.metadata import version
+
+    print("xomp", version("xomp"))
+    return 0
+
+
+ACTIONS: dict[str, Callable[[Namespace], int]] = {
+    action.__name__: action for action in (run, build, check, compare, version)
+}
+
+
+def _request(parsed: Namespace) -> tuple[Inputs, Options]:
+    options = options_from(parsed)
+    if options.arch and options.device != "cuda":
+        raise ToolError.general("--arch names a GPU, so it needs --device cuda")
+    return Inputs.sort(parsed.files), options
+
+
+def _argv(parsed: Namespace, inputs: Inputs) -> list[str]:
+    return [inputs.sources[0].stem, *parsed.arguments]
+
+
+def _engine(parsed: Namespace, options: Options) -> str:
+    if parsed.seed is not None or parsed.trace or parsed.stats:
+        if parsed.engine == "native":
+            raise ToolError.general("--seed, --trace and --stats need --engine interp")
+        return "interp"
+    if parsed.engine or options.device == "cuda":
+        return parsed.engine or "native"
+    try:
+        toolchain.find_runtimes()
+    except ToolError:
+        print("xomp: note: LLVM 22's runtimes were not found, so interpreting", file=sys.stderr)
+        return "interp"
+    return "native"
+
+
+def _interpret(entry: str, parsed: Namespace, inputs: Inputs, options: Options, **more: Any) -> int:
+    if options.device == "cuda":
+        raise ToolError.general("the interpreter has no GPU: use --device cpu or host")
+    module = driver.lower_sources(inputs.sources, options)
+
+    from xomp import interpreter
+    from xomp.backend.llvm_text import declared_symbols
+
+    runtime = None
+    if any(name.startswith("_Fortran") for name in declared_symbols(module)):
+        hooks = interpreter.RUNTIME_HOOKS, *interpreter.RUNTIME_LINK_FLAGS
+        runtime = file_in_memory("flang-rt", driver.loadable_fortran_runtime(*hooks))
+    foreign = inputs.link_arguments(options)
+    libraries = [file_in_memory("foreign", link_library(foreign))] if foreign else []
+    # Unlike a compilation, an interpreted program may make garbage for ever.
+    gc.freeze()
+    gc.enable()
+    return getattr(interpreter, entry)(
+        module,
+        _argv(parsed, inputs),
+        runtime_library=runtime,
+        libraries=libraries,
+        seed=parsed.seed or 0,
+        trace=parsed.trace,
+        stats=parsed.stats,
+        **more,
+    )

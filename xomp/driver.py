@@ -1,0 +1,101 @@
+"""From files to a running program: read, merge, lower, then compile or interpret.
+
+xDSL and llvmlite take most of a second to import. So they are imported only once the cache has
+missed, and while Flang is at work.
+"""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xomp import cache, toolchain
+from xomp.backend.link import ObjectCode, UndefinedSymbols, link_executable, link_library
+from xomp.flang import emit_fir
+from xomp.options import Inputs, Options, is_fortran
+
+if TYPE_CHECKING:
+    from xdsl.context import Context
+    from xdsl.dialects.builtin import ModuleOp
+
+
+def read_sources(sources: Sequence[Path], options: Options) -> tuple[Context, ModuleOp]:
+    """Fortran and IR files as one verified module."""
+    fortran = [source for source in sources if is_fortran(source)]
+    with ThreadPoolExecutor(1) as background:
+        emitted = background.submit(emit_fir, fortran, options)
+
+        from xomp.dialects.context import make_context
+        from xomp.dialects.reader import read_module, verify_module
+
+        context = make_context()
+        texts = dict(zip(fortran, emitted.result(), strict=True))
+    modules: list[ModuleOp] = []
+    for source in sources:
+        text = texts.get(source) or source.read_text(encoding="utf-8-sig", errors="replace")
+        modules.append(read_module(text, str(source), context))
+        verify_module(modules[-1])
+    if len(modules) == 1:
+        return context, modules[0]
+
+    from xomp.merge import merge_modules
+
+    return context, merge_modules(modules)
+
+
+def lower_sources(sources: Sequence[Path], options: Options) -> ModuleOp:
+    context, module = read_sources(sources, options)
+
+    from xomp.passes import run_pipeline
+
+    run_pipeline(context, module, options)
+    return module
+
+
+def build_executable(inputs: Inputs, options: Options) -> bytes:
+    runtimes = toolchain.find_runtimes()
+    tools = [*vars(runtimes).values()]
+    if any(map(is_fortran, inputs.sources)):
+        tools.append(toolchain.find_flang())
+    foreign = inputs.link_arguments(options)
+
+    # Only the linker knows which files a foreign link reads, so such a link is done each time.
+    key = cache.program_key(inputs, options, *tools)
+    if key and (entry := cache.load(key)):
+        return link_executable(pickle.loads(entry), runtimes, foreign) if foreign else entry
+
+    code, executable = _compile(
+        inputs, options, lambda code: link_executable(code, runtimes, foreign)
+    )
+    # A file that was saved meanwhile must not leave its new code under its old key.
+    if key and key == cache.program_key(inputs, options, *tools):
+        cache.store(key, pickle.dumps(code) if foreign else executable)
+    return executable
+
+
+def _compile(
+    inputs: Inputs, options: Options, link: Callable[[ObjectCode], bytes]
+) -> tuple[ObjectCode, bytes]:
+    module = lower_sources(inputs.sources, options)
+
+    from xomp.backend.native import compile_module, locate_undefined
+
+    # Foreign code may call any of our routines; without it, only `main` is seen from outside.
+    exported = None if inputs.foreign or options.libraries else {"main"}
+    code = compile_module(module, options.level, options.arch, exported)
+    try:
+        return code, link(code)
+    except UndefinedSymbols as error:
+        raise locate_undefined(error, module, inputs.sources[0]) from None
+
+
+def loadable_fortran_runtime(*extras: str | Path) -> bytes:
+    """flang-rt, which is shipped as an archive, as a shared library with `extras` linked in."""
+    arguments = [*extras, toolchain.find_fortran_runtime()]
+    key = cache.key_of(*(cache.stamp(a) if isinstance(a, Path) else a for a in arguments))
+    if (library := cache.load(key)) is None:
+        cache.store(key, library := link_library(arguments))
+    return library
