@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
 from xdsl.ir import Attribute, ParametrizedAttribute, TypeAttribute
+from xdsl.parser import AttrParser
+from xdsl.utils.exceptions import VerifyException
 
 _T = TypeVar("_T")
 
@@ -36,6 +38,19 @@ class FIRType(ParametrizedAttribute, TypeAttribute, metaclass=_Interning):
     def new(cls, params: Sequence[Attribute]) -> Self:
         key = (cls, tuple(params))
         return _INSTANCES.get(key) or _INSTANCES.setdefault(key, super().new(params))
+
+    @classmethod
+    def parse_unchecked(cls, parser: AttrParser) -> Sequence[Attribute]:
+        """Read what follows the type's name."""
+        return ()
+
+    @classmethod
+    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
+        start = parser.pos
+        try:
+            return cls.new(cls.parse_unchecked(parser)).parameters
+        except VerifyException as error:
+            parser.raise_error(str(error), start)
 
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[Any, ...]]:
         return self.new, (self.parameters,)

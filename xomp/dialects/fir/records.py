@@ -95,7 +95,7 @@ class RecordType(FIRType):
             raise VerifyException(f"the members of '{self.type_name}' must have distinct names")
 
     @classmethod
-    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
+    def parse_unchecked(cls, parser: AttrParser) -> Sequence[Attribute]:
         # What has been read belongs to one text, so it lives and dies with that text's lexer.
         reader: _RecordReader = vars(parser.lexer).setdefault("fir_records", _RecordReader())
         return reader.read(parser).parameters
@@ -205,6 +205,9 @@ class _RecordReader:
         parser.parse_punctuation(">")
         if _is_bare(record) and name not in self.enclosing:
             record = self._read_elsewhere(parser, name) or record
+        if not self.enclosing:
+            # Aliases and bare names can leave a record spelled out inside itself.
+            record = cast(RecordType, _respell(record, _definitions(record)))
         spellings[text[start:end]] = record
         return record
 

@@ -47,7 +47,7 @@ class _NumberedType(FIRType):
         super().__init__(IntAttr(number))
 
     @classmethod
-    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
+    def parse_unchecked(cls, parser: AttrParser) -> Sequence[Attribute]:
         with parser.in_angle_brackets():
             return (_parse_natural(parser),)
 
@@ -80,7 +80,7 @@ class WrapperType(FIRType):
         super().__init__(element_type)
 
     @classmethod
-    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
+    def parse_unchecked(cls, parser: AttrParser) -> Sequence[Attribute]:
         with parser.in_angle_brackets():
             return (parser.parse_type(),)
 
@@ -106,7 +106,7 @@ class MaybeVolatileType(WrapperType):
         return bool(self.volatility.data)
 
     @classmethod
-    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
+    def parse_unchecked(cls, parser: AttrParser) -> Sequence[Attribute]:
         with parser.in_angle_brackets():
             element = parser.parse_type()
             if volatile := parser.parse_optional_punctuation(",") is not None:
@@ -166,7 +166,7 @@ class CharacterType(FIRType):
         return _unpack(self.length_attr)
 
     @classmethod
-    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
+    def parse_unchecked(cls, parser: AttrParser) -> Sequence[Attribute]:
         with parser.in_angle_brackets():
             kind = _parse_natural(parser)
             if not parser.parse_optional_punctuation(","):
@@ -214,7 +214,7 @@ class SequenceType(WrapperType):
         )
 
     @classmethod
-    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
+    def parse_unchecked(cls, parser: AttrParser) -> Sequence[Attribute]:
         extents: list[IntAttr] = []
         with parser.in_angle_brackets():
             if parser.parse_optional_punctuation("*"):
@@ -259,7 +259,7 @@ class VectorType(WrapperType):
         return isinstance(element, AnyInteger | builtin.AnyFloat)
 
     @classmethod
-    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
+    def parse_unchecked(cls, parser: AttrParser) -> Sequence[Attribute]:
         with parser.in_angle_brackets():
             length = _parse_natural(parser)
             parser.parse_punctuation(":")
