@@ -5,6 +5,7 @@ definition's.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType
@@ -57,6 +58,26 @@ def _parse_outputs(parser: Parser) -> list[_Parameter]:
     return [_Parameter(parser.parse_type(), {})] if outputs is None else outputs
 
 
+def _parameter_attributes(
+    inputs: list[_Parameter], outputs: list[_Parameter]
+) -> dict[str, Attribute]:
+    return {
+        key: ArrayAttr(DictionaryAttr(parameter.attributes) for parameter in parameters)
+        for key, parameters in (("arg_attrs", inputs), ("res_attrs", outputs))
+        if any(parameter.attributes for parameter in parameters)
+    }
+
+
+def parse_call_type(
+    parser: Parser,
+) -> tuple[list[Attribute], list[Attribute], dict[str, Attribute]]:
+    """Parse a function type in which each type may have attributes, and give those last."""
+    inputs = parser.parse_comma_separated_list(parser.Delimiter.PAREN, lambda: _parse_input(parser))
+    outputs = _parse_outputs(parser)
+    attributes = _parameter_attributes(inputs, outputs)
+    return [p.type for p in inputs], [p.type for p in outputs], attributes
+
+
 def parse_function(parser: Parser, reserved: Sequence[str], allow_variadic: bool) -> Function:
     entries: dict[str, Attribute] = {"sym_name": parser.parse_symbol_name()}
     listed = parser.parse_comma_separated_list(
@@ -74,9 +95,7 @@ def parse_function(parser: Parser, reserved: Sequence[str], allow_variadic: bool
     if 0 < len(arguments) < len(inputs):
         parser.raise_error("Expected all arguments to be named or all arguments to be unnamed.")
     outputs = _parse_outputs(parser)
-    for key, parameters in (("arg_attrs", inputs), ("res_attrs", outputs)):
-        if any(parameter.attributes for parameter in parameters):
-            entries[key] = ArrayAttr(DictionaryAttr(p.attributes) for p in parameters)
+    entries |= _parameter_attributes(inputs, outputs)
     if (attributes := parser.parse_optional_attr_dict_with_keyword(reserved)) is not None:
         entries.update(attributes.data)
     body = parser.parse_optional_region(arguments or None) or Region()
@@ -90,6 +109,29 @@ def _dictionaries(op: Operation, key: str, count: int) -> list[Mapping[str, Attr
     return [*given, *[dict[str, Attribute]()] * (count - len(given))]
 
 
+def _print_parameter(
+    printer: Printer, parameter: tuple[Attribute, Mapping[str, Attribute]]
+) -> None:
+    printer.print_attribute(parameter[0])
+    printer.print_op_attributes(parameter[1])
+
+
+def _print_outputs(printer: Printer, op: Operation, outputs: Sequence[Attribute]) -> None:
+    res_attrs = _dictionaries(op, "res_attrs", len(outputs))
+    bare = len(outputs) == 1 and not res_attrs[0] and not isinstance(outputs[0], FunctionType)
+    with printer.delimited(*((" -> ", "") if bare else (" -> (", ")"))):
+        printer.print_list(
+            zip(outputs, res_attrs, strict=False), partial(_print_parameter, printer)
+        )
+
+
+def print_call_type(printer: Printer, op: Operation, inputs: Sequence[Attribute]) -> None:
+    arg_attrs = _dictionaries(op, "arg_attrs", len(inputs))
+    with printer.in_parens():
+        printer.print_list(zip(inputs, arg_attrs, strict=False), partial(_print_parameter, printer))
+    _print_outputs(printer, op, op.result_types)
+
+
 def print_function(
     printer: Printer,
     op: Operation,
@@ -101,30 +143,22 @@ def print_function(
     """Print what follows a function's name."""
     entry = op.regions[0].first_block
     arg_attrs = _dictionaries(op, "arg_attrs", len(inputs))
-    res_attrs = _dictionaries(op, "res_attrs", len(outputs))
 
     def print_input(index: int) -> None:
         if entry is not None:
             printer.print_ssa_value(entry.args[index])
             printer.print_string(": ")
-        printer.print_attribute(inputs[index])
-        printer.print_op_attributes(arg_attrs[index])
+        _print_parameter(printer, (inputs[index], arg_attrs[index]))
         if entry is not None and printer.print_debuginfo:
             printer.print_string(" ")
             printer.print_attribute(entry.args[index].location)
-
-    def print_output(index: int) -> None:
-        printer.print_attribute(outputs[index])
-        printer.print_op_attributes(res_attrs[index])
 
     with printer.in_parens():
         printer.print_list(range(len(inputs)), print_input)
         if is_variadic:
             printer.print_string(", ..." if inputs else "...")
     if outputs:
-        bare = len(outputs) == 1 and not res_attrs[0] and not isinstance(outputs[0], FunctionType)
-        with printer.delimited(*((" -> ", "") if bare else (" -> (", ")"))):
-            printer.print_list(range(len(outputs)), print_output)
+        _print_outputs(printer, op, outputs)
     printer.print_op_attributes(attributes, print_keyword=True)
     if entry is not None:
         printer.print_string(" ")

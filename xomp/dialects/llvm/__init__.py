@@ -84,7 +84,16 @@ from xdsl.dialects.llvm import (
 from xdsl.ir import Operation
 
 from xomp.dialects.extend import merge
-from xomp.dialects.llvm import attributes, control, intrinsics, memory, symbols, types, values
+from xomp.dialects.llvm import (
+    attributes,
+    calls,
+    control,
+    intrinsics,
+    memory,
+    symbols,
+    types,
+    values,
+)
 from xomp.dialects.llvm.attributes import (
     AccessGroupAttr,
     AliasScopeAttr,
@@ -103,10 +112,11 @@ from xomp.dialects.llvm.attributes import (
     UnnamedAddr,
     Visibility,
 )
+from xomp.dialects.llvm.calls import CallIntrinsicOp, CallOp
 from xomp.dialects.llvm.control import BrOp, CondBrOp, SwitchOp
 from xomp.dialects.llvm.intrinsics import MemcpyOp, MemmoveOp, MemsetOp
 from xomp.dialects.llvm.memory import AtomicCmpXchgOp, AtomicRMWOp, FenceOp, GEPOp, LoadOp, StoreOp
-from xomp.dialects.llvm.symbols import CallIntrinsicOp, CallOp, FuncOp, GlobalOp
+from xomp.dialects.llvm.symbols import FuncOp, GlobalOp
 from xomp.dialects.llvm.types import LLVMPackedStructType, is_packed, struct_type
 from xomp.dialects.llvm.values import (
     AddrSpaceCastOp,
@@ -125,7 +135,7 @@ from xomp.dialects.llvm.values import (
 
 LLVM = merge(
     xdsl.LLVM,
-    (*control.OPS, *intrinsics.OPS, *memory.OPS, *symbols.OPS, *values.OPS),
+    (*calls.OPS, *control.OPS, *intrinsics.OPS, *memory.OPS, *symbols.OPS, *values.OPS),
     (*attributes.ATTRIBUTES, *types.TYPES),
 )
 OPS: dict[str, type[Operation]] = {op.name: op for op in LLVM.operations}

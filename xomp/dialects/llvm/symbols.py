@@ -1,4 +1,4 @@
-"""Functions, globals and calls, with the attributes that LLVM's optimiser reads."""
+"""Functions and globals, with the attributes that LLVM's optimiser reads."""
 
 from typing import Self
 
@@ -22,7 +22,6 @@ from xomp.dialects import signature
 from xomp.dialects.extend import create, extension, unshown
 from xomp.dialects.llvm import syntax
 from xomp.dialects.llvm.attributes import MemoryEffectsAttr, UnnamedAddr, Visibility
-from xomp.dialects.llvm.memory import AliasInformation
 
 _LINKAGES = (
     *("private", "internal", "available_externally", "linkonce", "weak", "common"),
@@ -37,9 +36,11 @@ def _parse_linkage(parser: Parser) -> xdsl.LinkageAttr:
 
 
 def _print_visibility(printer: Printer, op: "FuncOp | GlobalOp") -> None:
-    for kind, value in ((Visibility, op.visibility_), (UnnamedAddr, op.unnamed_addr)):
-        if value is not None and value.value.data:
-            syntax.print_enum(printer, kind, value)
+    if op.visibility_ is not None and op.visibility_.value.data:
+        syntax.print_enum(printer, Visibility, op.visibility_)
+    syntax.print_flags(printer, op, thread_local_="thread_local")
+    if op.unnamed_addr is not None and op.unnamed_addr.value.data:
+        syntax.print_enum(printer, UnnamedAddr, op.unnamed_addr)
 
 
 def _verify_visibility(op: "FuncOp | GlobalOp") -> None:
@@ -127,11 +128,10 @@ class GlobalOp(xdsl.GlobalOp):
         entries: syntax.Properties = {"linkage": _parse_linkage(parser)}
         if (visibility := syntax.parse_optional_enum(parser, Visibility)) is not None:
             entries["visibility_"] = visibility
-        # MLIR puts `thread_local` after `unnamed_addr`, and xDSL before it.
         entries |= syntax.parse_flags(parser, thread_local_="thread_local")
         if (unnamed := syntax.parse_optional_enum(parser, UnnamedAddr)) is not None:
             entries["unnamed_addr"] = unnamed
-        entries |= syntax.parse_flags(parser, thread_local_="thread_local", constant="constant")
+        entries |= syntax.parse_flags(parser, constant="constant")
         entries["sym_name"] = parser.parse_symbol_name()
         with parser.in_parens():
             if (value := parser.parse_optional_attribute()) is not None:
@@ -148,7 +148,7 @@ class GlobalOp(xdsl.GlobalOp):
     def print(self, printer: Printer) -> None:
         printer.print_string(f" {self.linkage.linkage.data}")
         _print_visibility(printer, self)
-        syntax.print_flags(printer, self, thread_local_="thread_local", constant="constant")
+        syntax.print_flags(printer, self, constant="constant")
         printer.print_string(" ")
         printer.print_symbol_name(self.sym_name)
         with printer.in_parens():
@@ -177,14 +177,4 @@ def _implied_type(value: Attribute | None) -> Attribute | None:
             return None
 
 
-@extension
-class CallOp(FunctionAttributes, AliasInformation, xdsl.CallOp):
-    """Without `callee`, the first operand is the function; `var_callee_type` marks varargs."""
-
-
-@extension
-class CallIntrinsicOp(ParameterAttributes, xdsl.CallIntrinsicOp):
-    pass
-
-
-OPS = (FuncOp, GlobalOp, CallOp, CallIntrinsicOp)
+OPS = (FuncOp, GlobalOp)

@@ -128,6 +128,24 @@ class AddrSpaceCastOp(_Cast):
 class TruncOp(xdsl.TruncOp):
     overflowFlags = opt_prop_def(xdsl.OverflowAttr | IntegerAttr[I32])
 
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        name = parser.parse_unresolved_operand()
+        flags = IntegerAttr(xdsl.OverflowAttr.parse(parser).to_int(), 32)
+        entries = parser.parse_optional_attr_dict() | {"overflowFlags": flags}
+        source, result = syntax.parse_types(parser, "to")
+        operands = [parser.resolve_operand(name, source)]
+        return create(cls, entries, operands=operands, result_types=[result])
+
+    def print(self, printer: Printer) -> None:
+        syntax.print_operands(printer, self.operands)
+        if isinstance(flags := self.overflowFlags, IntegerAttr):
+            flags = xdsl.OverflowAttr.from_int(flags.value.data)
+        if flags is not None:
+            flags.print(printer)
+        printer.print_op_attributes(self.attributes)
+        syntax.print_types(printer, self.arg.type, self.res.type, separator=" to ")
+
 
 @extension
 class ICmpOp(xdsl.ICmpOp):
@@ -159,7 +177,19 @@ class SelectOp(xdsl.SelectOp):
     assembly_format = "$cond `,` $lhs `,` $rhs attr-dict `:` type($cond) `,` type($res)"
 
 
+@irdl_op_definition
+class ExtractElementOp(IRDLOperation):
+    name = "llvm.extractelement"
+    T: ClassVar = VarConstraint("T", AnyAttr())
+
+    vector = operand_def(VectorType.constr(T))
+    position = operand_def(SignlessIntegerConstraint)
+    res = result_def(T)
+    traits = traits_def(NoMemoryEffect())
+    assembly_format = "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)"
+
+
 OPS = (
     *(ConstantOp, ZeroOp, PoisonOp, FreezeOp, SelectOp, ICmpOp, FCmpOp),
-    *(FPToSIOp, FPToUIOp, UIToFPOp, AddrSpaceCastOp, TruncOp),
+    *(FPToSIOp, FPToUIOp, UIToFPOp, AddrSpaceCastOp, TruncOp, ExtractElementOp),
 )
