@@ -26,8 +26,8 @@ from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
 from xdsl.irdl import (
     AttrConstraint,
     AttrSizedOperandSegments,
-    ConstraintContext,
     IRDLOperation,
+    VerificationContext,
     base,
     region_def,
 )
@@ -42,7 +42,7 @@ POINTER_TYPES = ("fir.ref", "fir.ptr", "fir.heap", "fir.llvm_ptr", "llvm.ptr", "
 class _PointerLike(AttrConstraint):
     """An address. Types go by name, so that `omp` depends on no other dialect."""
 
-    def verify(self, attr: Attribute, constraint_context: ConstraintContext) -> None:
+    def verify(self, attr: Attribute, constraint_context: VerificationContext) -> None:
         if attr.name not in POINTER_TYPES:
             raise VerifyException(f"expected a reference, a pointer or a memref, but got {attr}")
 
@@ -143,7 +143,7 @@ class OpenMPOp(IRDLOperation):
         """The one type that an operand or result may have."""
         definition = cls.get_irdl_definition()
         constraint = dict((*definition.operands, *definition.results))[name].constr
-        return constraint.infer(ConstraintContext(), length=1)[0]
+        return constraint.infer(VerificationContext(), length=1)[0]
 
     @classmethod
     def _as_property(cls, name: str, value: Any) -> Attribute | None:

@@ -5,10 +5,10 @@ from typing import Any
 
 from xdsl.dialects.builtin import IntegerAttr, SymbolRefAttr
 
+from xomp.dialects.lookup import lookup_symbol
 from xomp.dialects.omp import control_clauses as control
 from xomp.dialects.omp import data_clauses as data
 from xomp.dialects.omp.base import OpenMPOp, require, rule
-from xomp.dialects.omp.declaration_ops import lookup
 from xomp.dialects.omp.target_ops import MapInfoOp, TargetOp
 
 _ONE_FOR_EACH = {
@@ -79,7 +79,8 @@ def symbols_are_declared(op: OpenMPOp) -> None:
     for name, kinds in _NAMES.items():
         named: Any = getattr(op, name, None)
         for symbol in (named,) if isinstance(named, SymbolRefAttr) else named or ():
-            require(lookup(op, symbol, *kinds), f"{symbol} does not name any '{kinds[0]}'")
+            found = lookup_symbol(op, symbol)
+            require(found and found.name in kinds, f"{symbol} does not name any '{kinds[0]}'")
 
 
 @rule(OpenMPOp)

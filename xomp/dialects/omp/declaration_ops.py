@@ -2,8 +2,8 @@
 
 from typing import ClassVar
 
-from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr
-from xdsl.ir import Operation, TypeAttribute
+from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import TypeAttribute
 from xdsl.irdl import irdl_op_definition, opt_prop_def, prop_def, region_def, traits_def
 from xdsl.traits import HasParent, IsolatedFromAbove, IsTerminator, SymbolOpInterface
 
@@ -18,17 +18,6 @@ class Declaration(OpenMPOp):
 
     sym_name = prop_def(StringAttr)
     traits = traits_def(SymbolOpInterface(), IsolatedFromAbove())
-
-
-def lookup(user: Operation, symbol: SymbolRefAttr, *op_names: str) -> Operation | None:
-    """The op of one of these kinds that a clause names. Declarations come early in a module."""
-    module = user.parent_op()
-    while module is not None and not isinstance(module, ModuleOp):
-        module = module.parent_op()
-    for op in module.body.ops if module else ():
-        if op.name in op_names and op.properties.get("sym_name") == symbol.root_reference:
-            return op
-    return None
 
 
 @irdl_op_definition

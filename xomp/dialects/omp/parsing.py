@@ -199,8 +199,10 @@ class OpReader(Generic[_Op]):
         return [self.unwritten_type or self.kind.fixed_type(name)] * len(operands)
 
     def resolve(self, name: str) -> list[SSAValue]:
-        types = self.operand_types(name)
-        return list(self.parser.resolve_operands(self.operands[name], types, self.start))
+        operands, types = self.operands[name], self.operand_types(name)
+        if len(operands) != len(types):
+            self.parser.raise_error(f"expected {len(operands)} types for '{name}'", self.start)
+        return list(self.parser.resolve_operands(operands, types, self.start))
 
     def region(self, *, terminate: bool) -> Region:
         arguments: list[Parser.Argument] = []

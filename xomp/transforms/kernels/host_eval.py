@@ -14,6 +14,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import is_side_effect_free
 
 from xomp.dialects import fir, omp
+from xomp.dialects.lookup import lookup_symbol
 from xomp.transforms.kernels.bookkeeping import LOADS, STORES, storage_of, variable_of
 from xomp.transforms.kernels.walk import Nest
 
@@ -163,7 +164,7 @@ def _firstprivates(op: omp.PrivateClause) -> Iterator[tuple[int, tuple[SSAValue,
     """The position, original and copy of each `firstprivate` variable."""
     pairs = zip(op.private_vars, op.block_args("private_vars"), strict=True)
     for index, (symbol, pair) in enumerate(zip(op.private_syms or (), pairs, strict=True)):
-        recipe = omp.lookup(op, symbol, omp.PrivateClauseOp.name)
+        recipe = lookup_symbol(op, symbol)
         if isinstance(recipe, omp.PrivateClauseOp) and recipe.copy_region.blocks:
             yield index, pair
 
