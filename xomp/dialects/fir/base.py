@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from xdsl.ir import Attribute, Operation, Region
 from xdsl.irdl import (
     AttrSizedOperandSegments,
-    EqAttrConstraint,
+    ConstraintContext,
     IRDLOperation,
     OperandDef,
     ResultDef,
@@ -52,11 +52,10 @@ class FIROp(IRDLOperation):
             parser.raise_error(str(error), start)
 
         def types(name: str, field: OperandDef | ResultDef, count: int) -> Sequence[Attribute]:
-            constraint: Any = getattr(field.constr, "constr", None)
-            fixed: list[Attribute] = []
-            if isinstance(constraint, EqAttrConstraint):
-                fixed = [vars(constraint)["attr"]] * count
-            return parts.types.get(name, fixed)
+            """The types that were read, or else those that the field's constraint fixes."""
+            if name in parts.types or not count or not field.constr.can_infer(set(), length_known=True):
+                return parts.types.get(name, ())
+            return field.constr.infer(ConstraintContext(), length=count)
 
         operands = [
             parser.resolve_operands(values, types(name, field, len(values)), start)

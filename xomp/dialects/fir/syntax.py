@@ -28,7 +28,8 @@ from xdsl.traits import IsTerminator, SingleBlockImplicitTerminator
 
 from .constraints import Spelled
 
-_TOKEN = re.compile(r"`[^`]*`|\$\w+|[\w-]+(?:<\w+>)?\([^)]*\)|[\w-]+|\):\(|\)\?|[(^]")
+_DIRECTIVE = r"(?:type|functional-type|body|implied|custom<\w+>)\([^)]*\)|attr-dict[\w-]*"
+_TOKEN = re.compile(rf"`[^`]*`|\$\w+|{_DIRECTIVE}|\):\(|\)\?|[(^]")
 
 
 @dataclass
