@@ -6,6 +6,7 @@ missed, and while Flang is at work.
 
 from __future__ import annotations
 
+import functools
 import pickle
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,11 +16,14 @@ from typing import TYPE_CHECKING
 from xomp import cache, toolchain
 from xomp.backend.link import ObjectCode, UndefinedSymbols, link_executable, link_library
 from xomp.flang import emit_fir
+from xomp.launch import file_in_memory
 from xomp.options import Inputs, Options, is_fortran
 
 if TYPE_CHECKING:
     from xdsl.context import Context
     from xdsl.dialects.builtin import ModuleOp
+
+    from xomp.backend.jit import Jit
 
 
 def read_sources(sources: Sequence[Path], options: Options) -> tuple[Context, ModuleOp]:
@@ -35,7 +39,7 @@ def read_sources(sources: Sequence[Path], options: Options) -> tuple[Context, Mo
         texts = dict(zip(fortran, emitted.result(), strict=True))
     modules: list[ModuleOp] = []
     for source in sources:
-        text = texts.get(source) or source.read_text(encoding="utf-8-sig", errors="replace")
+        text = texts.get(source) or source.read_bytes()
         modules.append(read_module(text, str(source), context))
         verify_module(modules[-1])
     if len(modules) == 1:
@@ -92,10 +96,23 @@ def _compile(
         raise locate_undefined(error, module, inputs.sources[0]) from None
 
 
-def loadable_fortran_runtime(*extras: str | Path) -> bytes:
+def load_in_process(module: ModuleOp, options: Options, foreign: Sequence[str] = ()) -> Jit:
+    """Compile a lowered module into this process. `foreign` is as `Inputs.link_arguments` gives."""
+    from xomp.backend.jit import Jit
+
+    runtimes = toolchain.find_runtimes()
+    # Here libomptarget must come before libomp, the reverse of an executable's order.
+    libraries = [runtimes.offload, runtimes.openmp, loadable_fortran_runtime()]
+    if foreign:
+        libraries.append(file_in_memory("foreign", link_library(foreign)))
+    return Jit(module, options.level, libraries, options.arch)
+
+
+@functools.cache
+def loadable_fortran_runtime(*extras: str | Path) -> Path:
     """flang-rt, which is shipped as an archive, as a shared library with `extras` linked in."""
     arguments = [*extras, toolchain.find_fortran_runtime()]
     key = cache.key_of(*(cache.stamp(a) if isinstance(a, Path) else a for a in arguments))
     if (library := cache.load(key)) is None:
         cache.store(key, library := link_library(arguments))
-    return library
+    return file_in_memory("flang-rt", library)

@@ -10,12 +10,11 @@ from pathlib import Path
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
-from xdsl.printer import Printer
 from xdsl.utils.arg_spec import ArgSpec, parse_pipeline
 from xdsl.utils.exceptions import ArgSpecParseError
 
 from xomp.backend.tools import ToolError
-from xomp.dialects.reader import verify_module
+from xomp.dialects.reader import print_module, verify_module
 from xomp.options import Options
 from xomp.transforms.pipeline import PASSES, LowerPass
 
@@ -35,20 +34,18 @@ def run_pipeline(context: Context, module: ModuleOp, options: Options) -> None:
         step.apply(context, module)
         seconds.append(time.perf_counter() - start)
         if {step.name, "all"} & {*options.print_after}:
-            _print_module(module, step.name)
+            _show(module, step.name)
         if step.name not in PASSES:
             verify_module(module)
     if LowerPass.name in options.print_after:
-        _print_module(module, LowerPass.name)
+        _show(module, LowerPass.name)
     if options.time_passes:
         for name, spent in (*zip(names, seconds, strict=True), ("total", sum(seconds))):
             print(f"{spent * 1000:9.1f} ms  {name}", file=sys.stderr)
 
 
-def _print_module(module: ModuleOp, after: str) -> None:
-    print(f"// ----- after {after}", file=sys.stderr)
-    Printer(sys.stderr).print_op(module)
-    print(file=sys.stderr)
+def _show(module: ModuleOp, after: str) -> None:
+    sys.stderr.write(f"// ----- after {after}\n{print_module(module)}")
 
 
 def _stages(passes: Sequence[ModulePass]) -> Iterator[ModulePass]:

@@ -30,8 +30,9 @@ class ObjectCode:
     """A compiled program, before linking."""
 
     objects: tuple[bytes, ...]
+    host_imports: tuple[str, ...]
     device_imports: tuple[str, ...]
-    """What the device images expect the process to define."""
+    """What the host code and the device images expect the rest of the process to define."""
 
 
 class UndefinedSymbols(ToolError):
@@ -100,4 +101,4 @@ def link_image(code: bytes) -> bytes:
 def link_library(arguments: Sequence[str | Path]) -> bytes:
     """A loadable library of everything in the arguments, for code that runs in this process."""
     whole = ["-Wl,--whole-archive,--no-as-needed", *arguments, "-Wl,--no-whole-archive"]
-    return link([], ["-shared", "-fPIC", "-O2", *whole, *SYSTEM_LIBRARIES])
+    return link([], ["-shared", "-fPIC", "-O2", "-Wl,-Bsymbolic", *whole, *SYSTEM_LIBRARIES])

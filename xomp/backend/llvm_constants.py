@@ -9,7 +9,6 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from xdsl.dialects.builtin import (
     AnyFloat,
@@ -28,6 +27,13 @@ from xdsl.utils.hints import isa
 from xomp.backend.llvm_properties import integers, symbol
 from xomp.backend.llvm_types import Types, Untranslatable, quoted, struct_brackets
 from xomp.dialects import llvm
+from xomp.dialects.standard.constants import (
+    FLOAT_FORMATS,
+    dense_bytes,
+    float_bits,
+    scalar_of,
+    scalar_size,
+)
 
 ZERO = "zeroinitializer"
 _LARGE_ARRAY = 1 << 12
@@ -63,6 +69,10 @@ class Fill:
     value: str
 
 
+def _float_bytes(bits: int, type: AnyFloat) -> bytes:
+    return bits.to_bytes(type.bitwidth // 8, "little")
+
+
 def from_attribute(value: Attribute) -> Constant:
     match value:
         case StringAttr():
@@ -72,10 +82,11 @@ def from_attribute(value: Attribute) -> Constant:
         case _ if isa(value, IntegerAttr):
             return value.value.data
         case _ if isa(value, FloatAttr):
-            return value.type.pack([value.value.data])
+            return _float_bytes(float_bits(value), value.type)
         case _ if isa(value, DenseIntOrFPElementsAttr):
-            data = value.data.data
-            first = data[: value.get_element_type().compile_time_size]
+            data, _ = dense_bytes(value)
+            scalar, parts = scalar_of(value.get_element_type())
+            first = data[: scalar_size(scalar) * parts]
             return Splat(first) if data.count(first) * len(first) == len(data) else data
         case _ if isa(value, ArrayAttr):
             return tuple(map(from_attribute, value))
@@ -199,7 +210,7 @@ class Speller:
 
     def _number(self, value: Constant, type: IntegerType | AnyFloat) -> str:
         width = type.bitwidth
-        if isinstance(value, bytes) and width <= 8 * len(value) < 2 * width + 8:
+        if isinstance(value, bytes) and len(value) in (type.size, scalar_size(type)):
             bits = int.from_bytes(value, "little") % (1 << width)
         elif isinstance(value, int) and isinstance(type, IntegerType):
             bits = value % (1 << width)
@@ -235,6 +246,7 @@ _INTEGER_CASTS: dict[str, Callable[[int, int], int]] = {
     "llvm.trunc": lambda value, width: value,
     "llvm.zext": lambda value, width: value % (1 << width),
 }
+_FLOAT_CASTS = ("llvm.fpext", "llvm.fptrunc", "llvm.sitofp")
 _COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge)
 _SYMBOLIC_CASTS = ("ptrtoint", "inttoptr", "bitcast", "addrspacecast", "trunc")
 
@@ -278,17 +290,18 @@ def _fold(op: Operation, operands: Sequence[Constant]) -> Constant | None:
             return int(_COMPARISONS[predicate](left, right)) if predicate < 6 else None
         case [int(condition), _, _], _ if op.name == "llvm.select":
             return operands[1 if condition else 2]
-        case [value], _ if value is not None and isinstance(result, AnyFloat):
-            is_conversion = op.name in ("llvm.fpext", "llvm.fptrunc", "llvm.sitofp")
-            return result.pack([result.round(value)]) if is_conversion else None
+        case [int(value) | float(value)], _ if op.name in _FLOAT_CASTS and isa(result, AnyFloat):
+            # A whole number goes as text, which is exact beyond 53 bits too.
+            exact = str(value) if isinstance(value, int) else value
+            return _float_bytes(FLOAT_FORMATS[result.name].encode(exact), result)
         case _:
             return None
 
 
-def _as_number(value: Constant, type: Attribute) -> Any:
+def _as_number(value: Constant, type: Attribute) -> int | float | None:
     if isinstance(type, IntegerType) and (isinstance(value, int) or value == ZERO):
         return _signed(value, type.bitwidth) if isinstance(value, int) else 0
-    if isinstance(type, AnyFloat) and isinstance(value, bytes):
+    if isinstance(type, AnyFloat) and type.bitwidth <= 64 and isinstance(value, bytes):
         return type.unpack(value, 1)[0]
     return None
 

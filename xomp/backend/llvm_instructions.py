@@ -75,7 +75,7 @@ def binary(scope: Scope, op: Operation) -> str:
     return f"{_opcode(op)} {scope.typed(left)}, {scope.name(right)}"
 
 
-@_translates("fneg freeze select insertelement unreachable")
+@_translates("fneg freeze select insertelement extractelement unreachable")
 def plain(scope: Scope, op: Operation) -> str:
     return f"{_opcode(op)} {scope.all(op.operands)}".rstrip()
 

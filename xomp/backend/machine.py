@@ -41,10 +41,10 @@ def parse(text: str, machine: llvm.TargetMachine) -> llvm.ModuleRef:
 
 
 def internalize(module: llvm.ModuleRef, exported: Collection[str]) -> None:
-    """Tell LLVM that nobody else uses the other symbols, so it may specialise or drop them."""
+    """Make exactly these definitions visible, so that LLVM may specialise or drop the others."""
     for symbol in (*module.functions, *module.global_variables):
-        if not (symbol.is_declaration or symbol.name in exported or symbol.name[:5] == "llvm."):
-            symbol.linkage = llvm.Linkage.internal
+        if not (symbol.is_declaration or symbol.name.startswith("llvm.")):
+            symbol.linkage = "external" if symbol.name in exported else "internal"
 
 
 def optimize(module: llvm.ModuleRef, machine: llvm.TargetMachine, level: int) -> None:

@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr
 
+from xomp.abi import offload
 from xomp.backend.link import ObjectCode, UndefinedSymbols, link_image
 from xomp.backend.llvm_text import declared_symbols, nested_modules, origin_of, to_llvm_text
 from xomp.backend.llvm_types import quoted
@@ -22,6 +23,7 @@ from xomp.backend.tools import ToolError, forked
 from xomp.dialects.diagnostics import CompileError, Place, place_of, unsupported
 
 T = TypeVar("T")
+_IMAGE_BOUNDS = (offload.IMAGE_START, offload.IMAGE_END)
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,10 @@ def compile_module(
         work = partial(compile_for_host, level=level, exported=exported)
         host = jobs.enter_context(_compiling(module, work))
         embedded = [image() for image in images]
+        host_code, needed = host()
         return ObjectCode(
-            (host()[0], *(code for code, _ in embedded)),
+            (host_code, *(code for code, _ in embedded)),
+            tuple(name for name in needed if not (devices and name in _IMAGE_BOUNDS)),
             tuple(name for _, imports in embedded for name in imports),
         )
 
@@ -99,10 +103,10 @@ def _image_builder(device: ModuleOp) -> ImageBuilder:
 
 
 def _embed(image: Image) -> tuple[bytes, tuple[str, ...]]:
-    size = len(image.data)
+    (start, end), size = _IMAGE_BOUNDS, len(image.data)
     text = f"""
-@__xomp_image_start = hidden constant [{size} x i8] c{quoted(image.data)}, align 16
-@__xomp_image_end = hidden alias i8, ptr getelementptr (i8, ptr @__xomp_image_start, i64 {size})
+@{start} = hidden constant [{size} x i8] c{quoted(image.data)}, align 16
+@{end} = hidden alias i8, ptr getelementptr (i8, ptr @{start}, i64 {size})
 """
     return compile_for_host(text, 0)[0], image.imports
 

@@ -58,7 +58,8 @@ def forked(work: Callable[[], T]) -> Generator[Callable[[], T]]:
     if (child := os.fork()) == 0:
         try:
             os.close(reading)
-            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            for number in signal.SIGINT, signal.SIGABRT:
+                signal.signal(number, signal.SIG_DFL)
             try:
                 outcome = work()
             except Exception as error:

@@ -110,7 +110,7 @@ def _interpret(entry: str, parsed: Namespace, inputs: Inputs, options: Options, 
     runtime = None
     if any(name.startswith("_Fortran") for name in declared_symbols(module)):
         hooks = interpreter.RUNTIME_HOOKS, *interpreter.RUNTIME_LINK_FLAGS
-        runtime = file_in_memory("flang-rt", driver.loadable_fortran_runtime(*hooks))
+        runtime = driver.loadable_fortran_runtime(*hooks)
     foreign = inputs.link_arguments(options)
     libraries = [file_in_memory("foreign", link_library(foreign))] if foreign else []
     # Unlike a compilation, an interpreted program may make garbage for ever.

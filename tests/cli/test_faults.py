@@ -1,0 +1,105 @@
+"""Crashes, interrupts, failed builds and missing tools."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+WAITING = "print '(a)', 'ready'\nflush(6)\ncall sleep(100)\nend"
+
+
+def test_arguments_input_and_status_are_the_programs(xomp, write):
+    source = """
+        character(20) :: argument
+        read *, i
+        call get_command_argument(2, argument)
+        print '(a)', trim(argument)
+        stop i
+        end
+    """
+    done = xomp("run", write("echo.f90", source), "--", "-O9", "two words", stdin="5\n")
+    assert (done.returncode, done.stdout) == (5, "two words\n")
+
+
+def test_a_crash_names_its_signal(xomp, write, scratch):
+    done = xomp("run", "-O0", write("crash.f90", "integer, pointer :: p => null()\np = 1\nend"))
+    assert done.returncode == 128 + signal.SIGSEGV
+    assert "SIGSEGV" in done.stderr
+    assert not os.listdir(scratch)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_to_xomp_ends_the_program(write, scratch, number):
+    command = ["xomp", "run", write("waiting.f90", WAITING)]
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as running:
+        assert running.stdout.readline() == "ready\n"
+        running.send_signal(number)
+        # The pipe closes only once the program has gone too.
+        running.communicate(timeout=60)
+    assert running.returncode == (-number if number == signal.SIGKILL else 128 + number)
+    assert not os.listdir(scratch)
+
+
+def test_an_interrupted_build_leaves_nothing(write, scratch):
+    os.mkfifo("never.inc")
+    command = ["xomp", "build", "--time-passes", write("stuck.f90", "include 'never.inc'\nend")]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as building:
+        while not any(scratch.glob("xomp-*")):
+            assert building.poll() is None
+            time.sleep(0.02)
+        building.terminate()
+        assert "SIGTERM" in building.communicate(timeout=60)[1]
+    assert building.returncode == 128 + signal.SIGTERM
+    assert not os.listdir(scratch)
+    assert sorted(os.listdir()) == ["never.inc", "stuck.f90"]
+
+
+def test_a_failed_build_leaves_the_earlier_output(xomp, write):
+    write("program", "earlier")
+    assert xomp("build", write("a.f90", "call absent()\nend"), "-o", "program").returncode == 1
+    assert Path("program").read_text() == "earlier"
+    assert sorted(os.listdir()) == ["a.f90", "program"]
+
+
+def test_the_output_may_not_be_an_input(xomp, kernel):
+    assert "would overwrite an input" in xomp("build", kernel, "-o", kernel).stderr
+
+
+def test_check_has_its_own_status_for_input_that_it_cannot_check(xomp):
+    assert xomp("check", "absent.f90").returncode == 2
+
+
+def test_another_version_of_flang(xomp, write, kernel):
+    write("llvm/bin/flang", "")
+    write("llvm/lib/clang/19/README", "")
+    done = xomp("build", kernel, env={"XOMP_LLVM_DIR": "llvm"})
+    assert "holds Flang 19, but xomp needs Flang 22" in done.stderr
+
+
+def test_without_runtimes_ir_is_interpreted_and_fortran_says_what_to_install(xomp, write, kernel):
+    source = """
+        llvm.func @main() -> i32 {
+          %status = llvm.mlir.constant(3 : i32) : i32
+          llvm.return %status : i32
+        }
+    """
+    bare = {"PATH": "/nonexistent", "XOMP_LLVM_DIR": ""}
+    done = xomp("run", write("three.mlir", source), env=bare)
+    assert (done.returncode, len(done.stderr.splitlines())) == (3, 1)
+    assert "interpreting" in done.stderr
+    assert "apt-get install" in xomp("run", kernel, env=bare).stderr
+    assert "apt-get install" in xomp("run", "--engine", "native", "three.mlir", env=bare).stderr
+
+
+def test_a_missing_device_is_no_silent_fallback(xomp, kernel):
+    done = xomp("run", kernel, env={"OMP_DEFAULT_DEVICE": 17})
+    assert done.returncode != 0
+    assert done.stdout == ""

@@ -1,0 +1,129 @@
+"""Fortran as people keep it: several files, old forms, odd names."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+
+def test_modules_in_any_order_with_device_routines_across_files(xomp, write):
+    write(
+        "main.f90",
+        """
+        use &
+          scaling
+        use state, only: factor
+        integer :: x, shared(2)
+        common /block/ shared
+        x = 7
+        !$omp target map(tofrom: x)
+        x = scaled(x)
+        !$omp end target
+        print '(*(i0, 1x))', x, factor, shared, [1, 2, 3]
+        call show()
+        end
+        """,
+    )
+    write(
+        "scaling.f90",
+        """
+        module scaling
+          interface
+            module integer function scaled(x)
+              !$omp declare target
+              integer, value :: x
+            end function
+          end interface
+        contains
+          subroutine show()
+            print '(*(i0, 1x))', [4, 5, 6]
+          end subroutine
+        end module
+        """,
+    )
+    write(
+        "body.f90",
+        """
+        submodule (scaling) body
+          use state
+        contains
+          module integer function scaled(x)
+            !$omp declare target
+            integer, value :: x
+            scaled = factor * x
+          end function
+        end submodule
+        """,
+    )
+    write(
+        "state.f90",
+        """
+        module state
+          integer :: factor = 6
+          !$omp declare target(factor)
+        end module
+        block data
+          integer :: shared(2)
+          common /block/ shared
+          data shared /8, 9/
+        end
+        """,
+    )
+    files = sorted(os.listdir())
+    done = xomp("run", *files)
+    assert done.stdout.split() == ["42", "6", "8", "9", "1", "2", "3", "4", "5", "6"], done.stderr
+    assert sorted(os.listdir()) == files
+
+
+def test_a_stale_module_file_loses_to_its_source(xomp, write):
+    write("m.mod", "written by another compiler")
+    write("m.f90", "module m\ninteger :: n = 3\nend")
+    write("p.f90", "use m\nprint '(i0)', n\nend")
+    assert xomp("run", "p.f90", "m.f90").stdout == "3\n"
+
+
+def test_fixed_form_with_includes_and_macros(xomp, write):
+    write("headers/sizes.h", "#define BASE 40\n")
+    Path("old.F").write_text(
+        '#include "sizes.h"\nC     A comment\n      PRINT 10, BASE +\n     &  EXTRA\n'
+        "   10 FORMAT(I0)\n      END\n"
+    )
+    done = xomp("run", "-Iheaders", "-DEXTRA=2", "old.F")
+    assert done.stdout == "42\n", done.stderr
+
+
+@pytest.mark.parametrize("name", ['with space/it\'s "é";.f90', "./-dash.f90", "LOUD.F90"])
+def test_ordinary_files(xomp, write, name):
+    text = "\ufeff! café\r\nprint '(a)', 'é\"\\'\r\ncall absent()\r\nend\r\n"
+    write(name, text)
+    assert xomp("run", name).stderr.startswith(f"{Path(name)}:3:1: error: 'absent_' is not defined")
+    write(name, text.replace("call absent()", ""))
+    assert xomp("run", name).stdout == 'é"\\\n'
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"d/a.f90": "x = 1\ny = (\nend"}, "d/a.f90:2:5: error: Unmatched '('"),
+        ({"a.f90": "use absent\nend"}, "a.f90:1:5: error: Cannot parse module file"),
+        ({"a.f90": "subroutine s\nend"}, "a.f90:1:1: error: there is no main program"),
+        ({"a.f90": ""}, "a.f90:1:1: error: there is no main program"),
+        ({"a.f90": "end", "b.f90": "end"}, "b.f90:1:1: error: a main program is already defined"),
+        (
+            {"a.f90": "module a\nuse b\nend", "b.f90": "module b\nuse a\nend"},
+            "a.f90:1:1: error: these files use each other's modules",
+        ),
+        ({"a.mlir": "\nllvm.func @main( {"}, "a.mlir:2:"),
+        ({"a.txt": ""}, "a.txt: error: unknown kind of file"),
+    ],
+)
+def test_bad_input(xomp, write, files, message):
+    done = xomp("run", *(write(name, text) for name, text in files.items()))
+    assert done.returncode == 1
+    assert done.stderr.startswith(message)
+
+
+def test_an_oversized_file_is_refused_unread(xomp):
+    with open("huge.f90", "w") as file:
+        file.truncate(1 << 30)
+    assert "larger than the limit" in xomp("run", "huge.f90").stderr
