@@ -13,6 +13,7 @@ from xomp.dialects.context import make_context
 from xomp.dialects.diagnostics import CompileError, Place
 from xomp.dialects.text.limits import MAX_INPUT_BYTES, PYTHON_FRAMES
 from xomp.dialects.text.operations import OperationParser
+from xomp.dialects.text.trim import trim_unused
 from xomp.dialects.verifier import FAULTS_OF_BAD_INPUT, verify_module
 
 __all__ = ["parse_module", "print_module", "read_module", "verify_module"]
@@ -49,9 +50,16 @@ def parse_module(
             gc.enable()
 
 
-def read_module(text: str | bytes, filename: str, context: Context | None = None) -> ModuleOp:
-    """Parse either syntax, without verifying. Raises `CompileError`."""
+def read_module(
+    text: str | bytes, filename: str, context: Context | None = None, *, trim: bool = False
+) -> ModuleOp:
+    """Parse either syntax, without verifying. Raises `CompileError`.
+
+    With `trim`, unused module constants and builtin type descriptors from Flang are not parsed.
+    """
     try:
+        if trim:
+            text = trim_unused(_decode(text, filename))
         return parse_module(text, filename, context or make_context())
     except ParseError as error:
         message = " ".join(error.msg.split())

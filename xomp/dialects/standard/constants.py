@@ -89,7 +89,7 @@ FLOAT_FORMATS = {
 
 def is_wide(type_: Attribute) -> bool:
     """Whether this is a scalar type whose values xDSL cannot pack into bytes."""
-    return isa(type_, IntegerType | AnyFloat) and type_.bitwidth > 64
+    return isinstance(type_, IntegerType | AnyFloat) and type_.bitwidth > 64
 
 
 class ExactFloatAttr(Unsealed, FloatAttr[AnyFloat]):

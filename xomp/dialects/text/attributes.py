@@ -8,7 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from xdsl.context import Context
@@ -22,7 +22,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, TypeAttribute
 from xdsl.parser import ParserState
 from xdsl.utils.lexer import Input
-from xdsl.utils.mlir_lexer import MLIRTokenKind
+from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
 
 from xomp.dialects.text.lexer import NAME, STRING, Lexer
 from xomp.dialects.text.limits import MAX_ALIAS_BYTES, MAX_ATTRIBUTE_DEPTH
@@ -34,6 +34,18 @@ _WORD = re.compile(r"[^ \n]*")
 _SPELLINGS_PER_WORD = 16
 _LOCATION_ALIAS = re.compile(rf"(#{NAME})[ \t]*=[ \t]*(?=loc\()")
 _FILE_LINE_COLUMN = re.compile(rf"({STRING}):(\d+):(\d+)(?: to \d*:\d+)?")
+_PLAIN_ALIASES = re.compile(rf"(?:#loc\d* = loc\({STRING}:\d+:\d+\)\s+)+")
+_PLAIN_VALUE = rf"{STRING}|@[\w.]+|-?\d+ : \w+|true|false|(?:array|#[\w.]+)<[\w :,|()-]*>"
+_PLAIN_ENTRY = re.compile(rf"([a-zA-Z_][\w.]*)(?: = (?:({_PLAIN_VALUE})))?(?=[,}}])", re.ASCII)
+
+_number = lru_cache(maxsize=4096)(IntAttr[int].new)
+
+
+def _place(file: StringAttr, line: int, column: int) -> FileLineColLoc:
+    """Made without the constructor's checks, which would take longer than the rest of an op."""
+    location = object.__new__(FileLineColLoc)
+    vars(location).update(filename=file, line=_number(line), column=_number(column))
+    return location
 
 
 class AttributeParser(LiteralParser):
@@ -46,6 +58,7 @@ class AttributeParser(LiteralParser):
         self._types: dict[str, list[tuple[str, TypeAttribute]]] = {}
         """The types met, with their text, by that text's first word."""
         self._recalls_types = True
+        self._entries: dict[str, tuple[str, Attribute]] = {}
         self._files: dict[str, StringAttr] = {}
         self._early_aliases: dict[str, int] = {}
         """Aliases parsed ahead of their definitions, and where those end."""
@@ -110,10 +123,26 @@ class AttributeParser(LiteralParser):
             spellings[:] = [(spelling, parsed), *spellings[:_SPELLINGS_PER_WORD]]
         return parsed
 
+    def _parse_attribute_entry(self) -> tuple[str, Attribute]:
+        match = _PLAIN_ENTRY.match(self.text, self.pos)
+        if match is None:
+            return super()._parse_attribute_entry()
+        if (entry := self._entries.get(match[0])) is None:
+            value = match[2] or ""
+            if value.startswith('"') and "\\" not in value:
+                entry = match[1], StringAttr(value[1:-1])
+            else:
+                entry = super()._parse_attribute_entry()
+            self._entries[match[0]] = entry
+        self._resume_from(match.end())
+        return entry
+
     # Aliases
 
     def _parse_extended_type_or_attribute(self, attr_or_dialect_name: str, is_type: Any) -> Any:
         alias = ("!" if is_type else "#") + attr_or_dialect_name
+        if not is_type and "." not in alias and self._current_token.kind is not MLIRTokenKind.LESS:
+            self.define_early(alias)
         if (extent := self._alias_extents.get(alias)) is not None:
             self._expansion += extent[0]
             self._reach(self._depth + extent[1] - 1)
@@ -131,6 +160,9 @@ class AttributeParser(LiteralParser):
         self._recalls_types, self._expansion, self._deepest = outer
 
     def _parse_alias_def(self) -> None:
+        if plain := _PLAIN_ALIASES.match(self.text, self.pos):
+            self._resume_from(plain.end())  # Each is parsed if it is used.
+            return
         name = self._consume_token().text
         end = self._early_aliases.pop(name, None)
         if end is None and name in self.attribute_aliases:
@@ -154,25 +186,36 @@ class AttributeParser(LiteralParser):
         """Define a location alias that is used before its definition, if there is one."""
         if name in self.attribute_aliases:
             return
-        if (start := self._location_aliases.pop(name, None)) is not None:
-            resume = self.pos
+        if (start := self._location_aliases.pop(name, None)) is None:
+            return
+        if plain := _FILE_LINE_COLUMN.match(self.text, start + len("loc(")):
+            self.attribute_aliases[name] = self._file_location(plain)
+            self._early_aliases[name] = plain.end() + len(")")
+        else:
+            resume, previous_end = self.pos, self.tokens.previous_end
             self._resume_from(start)
             self._define_alias(name)
             self._early_aliases[name] = self.tokens.previous_end
             self._resume_from(resume)
+            self.tokens.previous_end = previous_end
 
     # Locations
 
+    def _file_location(self, match: re.Match[str]) -> FileLineColLoc:
+        if (file := self._files.get(match[1])) is None:
+            path = StringLiteral(*match.span(1), self.tokens.input).bytes_contents
+            file = self._files[match[1]] = StringAttr(path.decode(errors="replace"))
+        return _place(file, int(match[2]), int(match[3]))
+
     def _parse_location(self) -> LocationAttr:
         if match := _FILE_LINE_COLUMN.match(self.text, self.pos):
-            if (file := self._files.get(match[1])) is None:
-                raw = self.parse_optional_bytes_literal()
-                path = self.parse_str_literal() if raw is None else raw.decode(errors="replace")
-                file = self._files[match[1]] = StringAttr(path)
             self._resume_from(match.end())
-            return FileLineColLoc(file, IntAttr(int(match[2])), IntAttr(int(match[3])))
-        if self._current_token.kind is MLIRTokenKind.HASH_IDENT:
-            self.define_early(self._current_token.text)
+            return self._file_location(match)
+        if self._current_token.kind is MLIRTokenKind.HASH_IDENT and isinstance(
+            known := self.attribute_aliases.get(self._current_token.text), FileLineColLoc
+        ):
+            self._consume_token()
+            return known
         if self.text.startswith("fused<", self.pos):
             self._consume_token()
             with self.in_angle_brackets():
@@ -192,4 +235,4 @@ class AttributeParser(LiteralParser):
     def location_at(self, position: int) -> LocationAttr:
         line = bisect_right(self._line_starts, position)
         column = position - self._line_starts[line - 1] + 1
-        return FileLineColLoc(self._file, IntAttr(line), IntAttr(column))
+        return _place(self._file, line, column)

@@ -2,18 +2,22 @@
 
 import math
 import re
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects.builtin import (
     AnyFloat,
     BytesAttr,
+    ComplexType,
     DenseIntOrFPElementsAttr,
     FloatAttr,
+    IndexType,
     IntegerAttr,
     IntegerType,
+    MemRefType,
+    TensorType,
+    VectorType,
 )
 from xdsl.parser import Parser
-from xdsl.utils.hints import isa
 
 from xomp.dialects.standard.constants import (
     FLOAT_FORMATS,
@@ -31,15 +35,16 @@ _NUMBER = r"0x[0-9a-fA-F]+|-?\d+(?:\.\d*(?:[eE][+-]?\d+)?)?"
 _TYPED_FLOAT = re.compile(rf"({_NUMBER}){SPACE}:{SPACE}(?=({'|'.join(FLOAT_FORMATS)})\b)")
 _ELEMENTS = re.compile(rf"<([^<>/]*+)>{SPACE}:")
 _SCALAR = re.compile(rf"{_NUMBER}|true|false")
+_ELEMENT = IntegerType | IndexType | AnyFloat | ComplexType
 _LARGE_SPLAT = 4096
 
 
 class LiteralParser(Parser):
     def _bits(self, literal: str, scalar: Any) -> int:
         """The bit pattern of a number of type `scalar`."""
-        if not isa(scalar, AnyFloat):
+        if not isinstance(scalar, AnyFloat):
             value = int(literal == "true") if literal.isalpha() else int(literal, 0)
-            if isa(scalar, IntegerType):
+            if isinstance(scalar, IntegerType):
                 scalar.verify_value(value)
             return value % (1 << 8 * scalar_size(scalar))
         if literal.startswith("0x"):
@@ -64,6 +69,17 @@ class LiteralParser(Parser):
                 return float_from_bits(bits, type_)
         return super().parse_optional_builtin_int_or_float_attr()
 
+    def _parse_dense_literal_type(self) -> Any:
+        # xDSL takes milliseconds over this check, so it is left only the types that fail.
+        start = self.pos
+        type_: Any = self.parse_optional_type()
+        is_ranked = isinstance(type_, VectorType | TensorType | MemRefType)
+        ranked = cast(Any, type_)
+        if is_ranked and isinstance(ranked.element_type, _ELEMENT) and ranked.has_static_shape():
+            return ranked
+        self._resume_from(start)
+        return super()._parse_dense_literal_type()
+
     def _parse_builtin_dense_attr(self) -> DenseIntOrFPElementsAttr[Any]:
         start = self.pos
         if match := _ELEMENTS.match(self.lexer.input.content, start):
@@ -79,7 +95,7 @@ class LiteralParser(Parser):
         scalar, parts = scalar_of(type_.element_type)
         size, count = scalar_size(scalar), math.prod(type_.get_shape())
         is_string, is_splat = body.startswith('"'), not body.startswith("[")
-        has_hex_floats = not is_string and "0x" in body and isa(scalar, AnyFloat)
+        has_hex_floats = not is_string and "0x" in body and isinstance(scalar, AnyFloat)
         needs_own_class = is_wide(scalar) or (is_splat and count > _LARGE_SPLAT)
         if not body or not (needs_own_class or has_hex_floats):
             return None
