@@ -44,7 +44,7 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     "omp_get_max_threads": _QUERY,
     "omp_get_max_teams": _QUERY,
     "omp_get_teams_thread_limit": _QUERY,
-    "omp_get_num_procs": _QUERY,
+    "omp_get_thread_limit": _QUERY,
     "omp_set_num_threads": LLVMFunctionType([i32]),
     "kmp_set_defaults": LLVMFunctionType([ptr]),
     # Loops: (schedule, first, last, step, chunk), then (&is last, &first, &last, &step).
@@ -86,15 +86,21 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     # Task reductions: (thread id, count, items), then (thread id, null, shared or copy).
     "__kmpc_taskred_init": LLVMFunctionType([i32, i32, ptr], ptr),
     "__kmpc_task_reduction_get_th_data": LLVMFunctionType([i32, ptr, ptr], ptr),
-    # Memory: (original, size, &cache), then (thread id, alignment, size, allocator).
+    # Memory: (original, size, &cache), then (alignment, size, allocator).
     "__kmpc_threadprivate_cached": _on_thread(ptr, i64, ptr, result=ptr),
-    "__kmpc_aligned_alloc": LLVMFunctionType([i32, i64, i64, ptr], ptr),
-    "__kmpc_free": LLVMFunctionType([i32, ptr, ptr]),
+    "omp_aligned_alloc": LLVMFunctionType([i64, i64, i64], ptr),
+    "omp_free": LLVMFunctionType([ptr, i64]),
+    # The C library
+    "getenv": LLVMFunctionType([ptr], ptr),
+    "strchr": LLVMFunctionType([ptr, i32], ptr),
+    "snprintf": LLVMFunctionType([ptr, i64, ptr], i32, is_variadic=True),
     "malloc": LLVMFunctionType([i64], ptr),
     "free": LLVMFunctionType([ptr]),
 }
 
-LOCK = LLVMArrayType(8, i32)
+LAST_PREDEFINED_ALLOCATOR = 8
+
+LOCK = LLVMArrayType(4, i64)
 """The zero-initialised storage that names a critical section."""
 
 TASK = LLVMStructType.from_type_list([ptr, ptr, i32, ptr, i64])
@@ -112,8 +118,6 @@ class TaskField(IntEnum):
 class TaskFlag(IntFlag):
     TIED = 0x1
     FINAL = 0x2
-    HAS_DESTRUCTOR = 0x8
-    """The destructor, `(thread id, task)`, runs even for a task that was cancelled."""
     HAS_PRIORITY = 0x20
     DETACHABLE = 0x40
 
@@ -150,7 +154,6 @@ class ScheduleModifier(IntEnum):
 
     ORDERED = 32
     MONOTONIC = 1 << 29
-    NONMONOTONIC = 1 << 30
 
 
 class Cancellable(IntEnum):

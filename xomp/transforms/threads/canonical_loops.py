@@ -1,0 +1,84 @@
+"""`tile` and `unroll`, and the `omp.canonical_loop` ops that they transform.
+
+A transformation names its loops by handles. Once all are applied, what remains is a plain
+counted loop. How far to unroll is left to LLVM, as `omp.unroll_heuristic` permits.
+"""
+
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import i64
+from xdsl.ir import Operation, SSAValue
+
+from xomp.dialects import omp
+from xomp.dialects.diagnostics import CompileError
+from xomp.transforms.builder import Builder
+from xomp.transforms.symbols import Symbols
+from xomp.transforms.threads.constructs import empty_region, erase, on_entry
+from xomp.transforms.threads.iterations import inline_iteration
+
+
+def _loop_named(handle: SSAValue, user: Operation) -> omp.CanonicalLoopOp:
+    for use in handle.uses:
+        if isinstance(use.operation, omp.CanonicalLoopOp):
+            return use.operation
+    raise CompileError(f"{user.name} names no loop", user)
+
+
+def _tile(op: omp.TileOp, symbols: Symbols) -> list[omp.CanonicalLoopOp]:
+    """Puts new loops, over the tiles, around the nest; the old ones then run within a tile."""
+    loops = [_loop_named(handle, op) for handle in op.applyees]
+    handles = list(op.generatees) or [None] * 2 * len(loops)
+    outside = Builder.before(loops[0], symbols)
+    grids: list[omp.CanonicalLoopOp] = []
+    sizes: list[SSAValue] = []
+    for loop, size, handle in zip(loops, op.sizes, handles, strict=False):
+        size = outside.resize(_available_at(outside, size), loop.tripCount.type)
+        whole, rest = (outside.binary(how, loop.tripCount, size) for how in ("udiv", "urem"))
+        count = outside.add(whole, outside.resize(outside.icmp("ne", rest, 0), whole.type))
+        region = empty_region(op.location)
+        region.block.insert_arg(count.type, 0)
+        grids.append(
+            omp.CanonicalLoopOp.of(location=op.location, tripCount=count, cli=handle, region=region)
+        )
+        sizes.append(size)
+    b = outside
+    for grid in grids:
+        b.insert(grid)
+        b = b.at_start(grid.entry_block)
+    for loop, grid, size, handle in zip(loops, grids, sizes, handles[len(loops) :], strict=True):
+        start = b.mul(grid.entry_block.args[0], size)
+        count = b.min(size, b.sub(loop.tripCount, start), "ult")
+        loop.operands = [count, *filter(None, [handle])]
+        index = loop.entry_block.args[0]
+        uses = list(index.uses)
+        shifted = on_entry(b, loop.region).add(start, index)
+        for use in uses:
+            use.operation.operands[use.index] = shifted
+    loops[0].detach()
+    b.insert(loops[0])
+    return grids
+
+
+def _available_at(b: Builder, size: SSAValue) -> SSAValue:
+    """Flang may define a constant size after the loops that it is for."""
+    if isinstance(size.owner, Operation) and size.owner.name == "llvm.mlir.constant":
+        b.insert(copy := size.owner.clone())
+        return copy.results[0]
+    return size
+
+
+def expand_all(constructs: Sequence[Operation], symbols: Symbols) -> None:
+    loops = [op for op in constructs if isinstance(op, omp.CanonicalLoopOp)]
+    for op in constructs:
+        if isinstance(op, omp.TileOp):
+            loops += _tile(op, symbols)
+        if isinstance(op, omp.TileOp | omp.UnrollHeuristicOp):
+            erase(op)
+    for loop in reversed(loops):
+        b = Builder.before(loop, symbols)
+        with b.loop(0, b.resize(loop.tripCount, i64, signed=False)) as number:
+            inline_iteration(b, loop, [b.resize(number, loop.tripCount.type)])
+        erase(loop)
+    for op in constructs:
+        if isinstance(op, omp.NewCliOp):
+            erase(op)

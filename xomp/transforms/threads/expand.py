@@ -1,0 +1,144 @@
+"""`omp-expand-constructs`: write constructs and clauses in terms of simpler ones.
+
+Afterwards there is no `sections`, `taskloop`, `workshare`, `master`, `scan`, `linear` or loop
+transformation, whatever the device.
+"""
+
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import IntegerType, ModuleOp, i32, i64
+from xdsl.ir import Block, Region
+from xdsl.passes import ModulePass
+
+from xomp.dialects import omp
+from xomp.dialects.diagnostics import unsupported
+from xomp.transforms.builder import Builder
+from xomp.transforms.threads import canonical_loops
+from xomp.transforms.threads.constructs import (
+    Handlers,
+    apply_handlers,
+    before_exits,
+    building_in,
+    clauses_of,
+    each_module,
+    empty_region,
+    erase,
+    is_exit,
+    on_entry,
+    replace_inside,
+    whole_loop,
+    wsloop_of,
+)
+from xomp.transforms.threads.iterations import Iterations
+from xomp.transforms.threads.scan import expand_scan
+from xomp.transforms.threads.taskloop import expand_taskloop
+
+
+def _sections(b: Builder, op: omp.SectionsOp) -> None:
+    """A loop over the sections' numbers, dealt to the threads one at a time."""
+    sections = [inner for inner in op.entry_block.ops if isinstance(inner, omp.SectionOp)]
+    body = Block([omp.YieldOp.of(location=op.location)], arg_types=[i32])
+    one = b.const(1, i32)
+    nest = omp.LoopNestOp.of(
+        location=op.location,
+        loop_lower_bounds=[b.const(0, i32)],
+        loop_upper_bounds=[b.const(len(sections), i32)],
+        loop_steps=[one],
+        region=Region(body),
+    )
+    wsloop = omp.WsloopOp.of(
+        location=op.location,
+        schedule_kind=omp.ClauseScheduleKind.STATIC,
+        schedule_chunk=one,
+        region=Region(Block([nest], arg_types=op.entry_block.arg_types)),
+        **clauses_of(op),
+    )
+    b.insert(wsloop)
+    copies = wsloop.entry_block.args
+    for old, new in zip(op.entry_block.args, copies, strict=True):
+        old.replace_all_uses_with(new)
+    inside = b.at_start(body)
+    for other in list(op.entry_block.ops):
+        if not isinstance(other, omp.SectionOp) and not is_exit(other):
+            inside.insert(op.entry_block.detach_op(other))
+    for number, section in enumerate(sections):
+        with inside.if_(inside.icmp("eq", body.args[0], number)):
+            inside.inline(section.region, copies if section.entry_block.args else ())
+    erase(op)
+
+
+def _linear(b: Builder, op: omp.WsloopOp | omp.SimdOp) -> None:
+    """Each iteration starts with a private `start + number * step`; the last one's is kept."""
+    if not op.linear_vars:
+        return
+    nest = op.loop_nest
+    b = Builder.before(whole_loop(op), b.symbols)
+    inside = on_entry(b, nest.region)
+    number = Iterations(b, nest).logical(inside, nest.entry_block.args)
+    types = op.linear_var_types or ()
+    for variable, step, type in zip(op.linear_vars, op.linear_step_vars, types, strict=True):
+        if not isinstance(type, IntegerType):
+            raise unsupported("a linear variable that is not a plain integer", op)
+        copy = b.alloca(type)
+        replace_inside(nest, variable, copy)
+        advance = inside.resize(inside.mul(number, b.resize(step, i64)), type)
+        inside.store(inside.add(b.load(type, variable), advance), copy)
+        for end in before_exits(b, nest.region):
+            region = empty_region(op.location)
+            with building_in(end, omp.LastprivateOp.of(location=op.location, region=region)):
+                end.store(end.load(type, copy), variable)
+    if wsloop_of(nest):
+        # All threads have read the start before any writes the result.
+        b.insert(omp.BarrierOp.of(location=op.location))
+    op.set_clause("linear_vars", ())
+    op.set_clause("linear_step_vars", ())
+    op.linear_var_types = None
+
+
+def _master(b: Builder, op: omp.MasterOp) -> None:
+    b.insert(omp.MaskedOp.of(location=op.location, region=op.detach_region(0)))
+    erase(op)
+
+
+def _workshare(b: Builder, op: omp.WorkshareOp) -> None:
+    """Flang shares out what it can; what it leaves is one thread's work."""
+    b.insert(omp.SingleOp.of(location=op.location, nowait=op.nowait, region=op.detach_region(0)))
+    erase(op)
+
+
+def _workdistribute(b: Builder, op: omp.WorkdistributeOp) -> None:
+    with b.if_(b.icmp("eq", b.ask_runtime("omp_get_team_num"), 0)):
+        b.inline(op.region)
+    erase(op)
+
+
+def _unshared_loop(b: Builder, op: omp.WorkshareLoopWrapperOp) -> None:
+    iterations = Iterations(b, op.loop_nest)
+    iterations.run(b, iterations.whole)
+    erase(op)
+
+
+_EXPANSIONS: Handlers = {
+    omp.SectionsOp: _sections,
+    omp.WsloopOp: _linear,
+    omp.SimdOp: _linear,
+    omp.ScanOp: expand_scan,
+    omp.TaskloopOp: expand_taskloop,
+    omp.MasterOp: _master,
+    omp.WorkshareOp: _workshare,
+    omp.WorkdistributeOp: _workdistribute,
+    omp.WorkshareLoopWrapperOp: _unshared_loop,
+}
+
+
+@dataclass(frozen=True)
+class ExpandConstructsPass(ModulePass):
+    """Rewrites sections, taskloop, scan, linear, tile and others with simpler constructs."""
+
+    name = "omp-expand-constructs"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        for symbols, constructs in each_module(op):
+            canonical_loops.expand_all(constructs, symbols)
+            apply_handlers(_EXPANSIONS, constructs, symbols)

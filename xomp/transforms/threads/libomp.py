@@ -1,0 +1,66 @@
+"""Talking to libomp: the calling thread, its locks, and its part in a reduction."""
+
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager, nullcontext
+
+from xdsl.ir import SSAValue
+
+from xomp.abi import runtime
+from xomp.transforms.builder import Builder, Operand
+from xomp.transforms.threads.reductions import Reduction
+
+
+class Thread:
+    """The thread that runs the code at a builder's cursor, from there on."""
+
+    def __init__(self, b: Builder) -> None:
+        self.b = b
+        self.ident = b.ident()
+        self.id = b.ask_runtime("__kmpc_global_thread_num", self.ident)
+
+    def call(self, name: str, *arguments: Operand) -> None:
+        self.b.call_runtime(name, self.ident, self.id, *arguments)
+
+    def ask(self, name: str, *arguments: Operand) -> SSAValue:
+        return self.b.ask_runtime(name, self.ident, self.id, *arguments)
+
+    @contextmanager
+    def between(self, begin: str, end: str, *arguments: Operand) -> Generator[None]:
+        self.call(begin, *arguments)
+        yield
+        self.call(end, *arguments)
+
+
+def barrier(b: Builder) -> None:
+    Thread(b).call("__kmpc_barrier")
+
+
+@contextmanager
+def locked(b: Builder, name: str) -> Generator[None]:
+    """Holds the module's lock of this name."""
+    symbol = f".omp.lock.{name}"
+    if symbol not in b.symbols:
+        b.define(symbol, runtime.LOCK)
+    with Thread(b).between("__kmpc_critical", "__kmpc_end_critical", b.address_of(symbol)):
+        yield
+
+
+def create_copies(b: Builder, items: Sequence[Reduction], in_team: bool) -> list[SSAValue]:
+    """This thread's copies. In a team, all have read an original before any combines into it."""
+    copies = [item.create(b) for item in items]
+    if in_team and any(item.reads_original for item in items):
+        barrier(b)
+    return copies
+
+
+def combine_copies(
+    b: Builder, items: Sequence[Reduction], copies: Sequence[SSAValue], shared: bool
+) -> None:
+    """Each thread combines once, so one lock serves all the reductions of a module."""
+    if not items:
+        return
+    with locked(b, "reduction") if shared else nullcontext():
+        for item, copy in zip(items, copies, strict=True):
+            item.combine(b, item.original, copy)
+    for item, copy in zip(items, copies, strict=True):
+        item.destroy(b, copy)

@@ -1,0 +1,81 @@
+"""`omp-to-libomp`: replace each remaining construct by plain code and calls to libomp.
+
+Constructs are lowered from the inside out, so a region holds only `llvm` ops by the time that it
+is inlined or outlined.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
+
+from xomp.dialects import omp
+from xomp.dialects.diagnostics import CompileError
+from xomp.transforms.builder import Builder
+from xomp.transforms.symbols import Symbols
+from xomp.transforms.threads import atomics, forks, league, synchronization, tasks, worksharing
+from xomp.transforms.threads.clauses import check_clauses
+from xomp.transforms.threads.constructs import Handlers, apply_handlers, each_module
+from xomp.transforms.threads.libomp import locked
+
+_lower_atomic = partial(atomics.lower_atomic, lock=partial(locked, name="atomic"))
+
+_LOWERINGS: Handlers = {
+    omp.ParallelOp: forks.lower_parallel,
+    omp.TeamsOp: forks.lower_teams,
+    omp.LoopNestOp: worksharing.lower_loop,
+    omp.OrderedOp: worksharing.lower_doacross,
+    omp.OrderedRegionOp: synchronization.lower_ordered,
+    omp.SingleOp: synchronization.lower_single,
+    omp.MaskedOp: synchronization.lower_masked,
+    omp.CriticalOp: synchronization.lower_critical,
+    omp.BarrierOp: synchronization.lower_barrier,
+    omp.ThreadprivateOp: synchronization.lower_threadprivate,
+    omp.AtomicReadOp: _lower_atomic,
+    omp.AtomicWriteOp: _lower_atomic,
+    omp.AtomicUpdateOp: _lower_atomic,
+    omp.AtomicCaptureOp: _lower_atomic,
+    omp.FlushOp: atomics.lower_flush,
+    omp.TaskOp: tasks.lower_task,
+    omp.TaskgroupOp: tasks.lower_taskgroup,
+    omp.TaskwaitOp: tasks.lower_taskwait,
+    omp.TaskyieldOp: tasks.lower_taskyield,
+}
+
+_EARLIER_PASSES = {
+    "private_vars": "omp-privatize",
+    "allocate_vars": "omp-privatize",
+    "linear_vars": "omp-expand-constructs",
+}
+
+
+def _check_ready(op: omp.OpenMPOp) -> None:
+    check_clauses(op)
+    for clause, earlier in _EARLIER_PASSES.items():
+        if getattr(op, clause, None):
+            raise CompileError(f"{op.name} still has {clause}: run {earlier} first", op)
+
+
+@dataclass(frozen=True)
+class ToLibompPass(ModulePass):
+    """Lowers threads, teams, loops, tasks and synchronisation to calls to libomp."""
+
+    name = "omp-to-libomp"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        any_league = None
+        for symbols, constructs in each_module(op):
+            for construct in constructs:
+                _check_ready(construct)
+                # A league's shape depends on the constructs in it, which are lowered first.
+                if isinstance(construct, omp.TeamsOp):
+                    league.request_shape(Builder.before(construct, symbols), construct)
+                    any_league = construct
+            apply_handlers(_LOWERINGS, constructs, symbols)
+            for declaration in constructs:
+                if isinstance(declaration, omp.DeclareReductionOp | omp.CriticalDeclareOp):
+                    symbols.erase(declaration.sym_name.data)
+        if any_league:
+            league.lift_limits(Symbols(op), any_league.location)

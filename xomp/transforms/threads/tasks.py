@@ -1,0 +1,122 @@
+"""Tasks: outline the region, and hand libomp a record that holds the captures.
+
+The record is libomp's own head followed by the captures, so a task costs one allocation. All
+tasks are tied and none is merged, which `untied` and `mergeable` permit.
+"""
+
+from xdsl.dialects.builtin import i32, i64
+from xdsl.dialects.llvm import LLVMArrayType
+from xdsl.ir import SSAValue
+
+from xomp.abi.layout import size_of
+from xomp.abi.runtime import DEPENDENCE, TASK, DependenceKind, TaskField, TaskFlag
+from xomp.dialects import omp
+from xomp.transforms.builder import Builder, Operand, ptr, struct
+from xomp.transforms.threads.constructs import erase, on_entry, replace_inside
+from xomp.transforms.threads.libomp import Thread
+from xomp.transforms.threads.outline import Captures, helper_function
+from xomp.transforms.threads.reductions import reductions_of
+from xomp.transforms.threads.task_reductions import (
+    begin_taskgroup,
+    end_taskgroup,
+    join_reductions,
+)
+
+_Depend = omp.ClauseTaskDepend
+_DEPENDENCES = {
+    _Depend.IN: DependenceKind.IN,
+    _Depend.OUT: DependenceKind.INOUT,
+    _Depend.INOUT: DependenceKind.INOUT,
+    _Depend.MUTEXINOUTSET: DependenceKind.MUTEXINOUTSET,
+    _Depend.INOUTSET: DependenceKind.INOUTSET,
+}
+
+
+def lower_task(b: Builder, op: omp.TaskOp) -> None:
+    join_reductions(b, op)
+    unknown_event = _privatize_event(b, op, op.event_handle) if op.event_handle else None
+    captures = Captures(op.region)
+    record = struct(TASK, captures.type)
+    entry, inside = helper_function(b, "task", (i32, ptr), i32)
+    captures.unpack_and_inline(inside, inside.gep(record, entry.body.block.args[1], 0, 1))
+    inside.ret(inside.const(0, i32))
+
+    thread = Thread(b)
+    request = (_flags(b, op), size_of(record), 0, b.address_of(entry))
+    task = thread.ask("__kmpc_omp_task_alloc", *request)
+    captures.store(b, b.gep(record, task, 0, 1))
+    if op.event_handle and unknown_event:
+        event = b.convert("ptrtoint", thread.ask("__kmpc_task_allow_completion_event", task), i64)
+        b.store(event, op.event_handle)
+        b.store(event, b.gep(record, task, 0, 1, captures.values.index(unknown_event)))
+    if op.priority:
+        b.store(b.resize(op.priority, i32), b.gep(TASK, task, 0, TaskField.PRIORITY))
+    dependences = _dependences(b, op)
+
+    def defer() -> None:
+        submit = "__kmpc_omp_task_with_deps" if dependences else "__kmpc_omp_task"
+        thread.call(submit, task, *dependences)
+
+    def run_now() -> None:
+        if dependences:
+            thread.call("__kmpc_omp_taskwait_deps_51", *dependences, 0)
+        with thread.between("__kmpc_omp_task_begin_if0", "__kmpc_omp_task_complete_if0", task):
+            b.call_function(entry, thread.id, task)
+
+    if op.if_expr:
+        b.if_else(op.if_expr, defer, run_now)
+    else:
+        defer()
+    erase(op)
+
+
+def _privatize_event(b: Builder, op: omp.TaskOp, handle: SSAValue) -> SSAValue:
+    """Gives the task its own handle. Returns the capture that keeps a place for its value."""
+    inside = on_entry(b, op.region)
+    copy = inside.alloca(i64)
+    replace_inside(op, handle, copy)
+    placeholder = b.convert("ptrtoint", handle, i64)
+    inside.store(placeholder, copy)
+    return placeholder
+
+
+def _flags(b: Builder, op: omp.TaskOp) -> Operand:
+    flags = TaskFlag.TIED
+    if op.priority:
+        flags |= TaskFlag.HAS_PRIORITY
+    if op.event_handle:
+        flags |= TaskFlag.DETACHABLE
+    return b.select(op.final, b.const(flags | TaskFlag.FINAL, i32), flags) if op.final else flags
+
+
+def _dependences(b: Builder, op: omp.DependClause) -> tuple[Operand, ...]:
+    """The four arguments that list an op's dependences, if it has any."""
+    if not op.depend_vars:
+        return ()
+    type = LLVMArrayType(len(op.depend_vars), DEPENDENCE)
+    table = b.alloca(type)
+    for position, kind in enumerate(op.depend_kinds or ()):
+        address = b.convert("ptrtoint", op.depend_vars[position], i64)
+        entry = b.aggregate(DEPENDENCE, [address, 1, _DEPENDENCES[kind.data]])
+        b.store(entry, b.gep(type, table, 0, position))
+    return len(op.depend_vars), table, 0, 0
+
+
+def lower_taskgroup(b: Builder, op: omp.TaskgroupOp) -> None:
+    begin_taskgroup(b, reductions_of(op, b.symbols, "task_reduction"), op.task_reduction_vars)
+    b.inline(op.region, op.task_reduction_vars)
+    end_taskgroup(b)
+    erase(op)
+
+
+def lower_taskwait(b: Builder, op: omp.TaskwaitOp) -> None:
+    if dependences := _dependences(b, op):
+        Thread(b).call("__kmpc_omp_taskwait_deps_51", *dependences, int(op.nowait is not None))
+    else:
+        Thread(b).call("__kmpc_omp_taskwait")
+    erase(op)
+
+
+def lower_taskyield(b: Builder, op: omp.TaskyieldOp) -> None:
+    Thread(b).call("__kmpc_omp_taskyield", 0)
+    erase(op)

@@ -1,0 +1,168 @@
+"""Loops: each wrapper narrows the range of iterations, and the nest runs what is left.
+
+`distribute` takes the team's part of the whole, and `wsloop` the thread's part of that. Static
+schedules are arithmetic on the thread's number; the others ask libomp for one chunk at a time.
+"""
+
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+from xdsl.dialects.builtin import i32, i64
+from xdsl.dialects.llvm import LLVMArrayType
+from xdsl.ir import SSAValue
+
+from xomp.abi.runtime import DOACROSS_DIMENSION, Schedule, ScheduleModifier
+from xomp.dialects import omp
+from xomp.dialects.diagnostics import CompileError, unsupported
+from xomp.transforms.builder import Builder
+from xomp.transforms.threads.constructs import enclosing, erase, wrappers_of, wsloop_of
+from xomp.transforms.threads.iterations import Iterations, Range, chunk_size, static_schedule
+from xomp.transforms.threads.libomp import Thread, barrier, combine_copies, create_copies
+from xomp.transforms.threads.reductions import has_modifier, reductions_of
+from xomp.transforms.threads.task_reductions import begin_taskgroup, end_taskgroup
+
+_Kind = omp.ClauseScheduleKind
+_SCHEDULES = {
+    _Kind.STATIC: Schedule.STATIC,
+    _Kind.AUTO: Schedule.STATIC,
+    _Kind.DYNAMIC: Schedule.DYNAMIC,
+    _Kind.GUIDED: Schedule.GUIDED,
+    _Kind.RUNTIME: Schedule.RUNTIME,
+}
+
+_REQUESTS_PER_THREAD = 128
+"""Dynamic chunks are taken several at a time, while each thread still gets this many turns."""
+
+
+def lower_loop(b: Builder, nest: omp.LoopNestOp) -> None:
+    """Replaces a loop nest and all its wrappers."""
+    wrappers, wsloop = wrappers_of(nest), wsloop_of(nest)
+    for wrapper in wrappers:
+        if not isinstance(wrapper, omp.DistributeOp | omp.WsloopOp | omp.SimdOp):
+            raise CompileError(f"{wrapper.name} must be rewritten before this pass", wrapper)
+    b = Builder.before(wrappers[0], b.symbols)
+    iterations = Iterations(b, nest)
+    part = iterations.whole
+    after_each: Callable[[], None] | None = None
+    with ExitStack() as scopes:
+        for wrapper in wrappers:
+            scopes.enter_context(_reducing(b, wrapper, len(wrappers) > 1 or bool(wsloop)))
+        if wsloop and wsloop.ordered is not None:
+            after_each = scopes.enter_context(_ordering(b, wsloop, iterations))
+        for wrapper in wrappers:
+            if isinstance(wrapper, omp.DistributeOp):
+                team = (b.ask_runtime("omp_get_team_num"), b.ask_runtime("omp_get_num_teams"))
+                chunk = wrapper.dist_schedule_chunk_size
+                part = scopes.enter_context(static_schedule(b, part, chunk, *team))
+            elif isinstance(wrapper, omp.WsloopOp):
+                part = scopes.enter_context(_thread_ranges(b, wrapper, part))
+        iterations.run(b, part, after_each)
+    if wsloop and not wsloop.nowait:
+        barrier(b)
+    erase(wrappers[0])
+
+
+@contextmanager
+def _reducing(b: Builder, op: omp.LoopWrapper, shared: bool) -> Generator[None]:
+    if has_modifier(op, omp.ReductionModifier.INSCAN):
+        raise CompileError("an inscan reduction needs an omp.scan in its loop", op)
+    outer_copies = {
+        item.argument for outer in wrappers_of(op) for item in reductions_of(outer, b.symbols)
+    }
+    items = reductions_of(op, b.symbols)
+    # The `simd` of `do simd` runs on one thread, and so works on that thread's copy.
+    own = [item for item in items if item.original not in outer_copies]
+    copies = create_copies(b, own, in_team=isinstance(op, omp.WsloopOp))
+    with_tasks = has_modifier(op, omp.ReductionModifier.TASK) and own
+    if with_tasks:
+        begin_taskgroup(b, own, copies)
+    yield
+    if with_tasks:
+        end_taskgroup(b)
+    combine_copies(b, own, copies, shared)
+    copy_of = dict(zip(own, copies, strict=True))
+    for item in items:
+        item.argument.replace_all_uses_with(copy_of.get(item, item.original))
+
+
+def _is_ordered(op: omp.WsloopOp) -> bool:
+    """`ordered` alone is for ordered regions; with a number, it is for doacross."""
+    return op.ordered is not None and op.ordered.value.data == 0
+
+
+@contextmanager
+def _ordering(
+    b: Builder, op: omp.WsloopOp, iterations: Iterations
+) -> Generator[Callable[[], None] | None]:
+    """Gives what must follow each iteration."""
+    thread = Thread(b)
+    if _is_ordered(op):
+        yield partial(thread.call, "__kmpc_dispatch_fini_8")
+        return
+    type = LLVMArrayType(len(iterations.loops), DOACROSS_DIMENSION)
+    dimensions = b.alloca(type)
+    for number, loop in enumerate(iterations.loops):
+        last = loop.index(b, b.max(b.sub(loop.count, 1), 0))
+        fields = [b.resize(value, i64) for value in (loop.first, last, loop.step)]
+        b.store(b.aggregate(DOACROSS_DIMENSION, fields), b.gep(type, dimensions, 0, number))
+    thread.call("__kmpc_doacross_init", len(iterations.loops), dimensions)
+    yield None
+    thread.call("__kmpc_doacross_fini")
+
+
+@contextmanager
+def _thread_ranges(b: Builder, op: omp.WsloopOp, whole: Range) -> Generator[Range]:
+    kind = op.schedule_kind.data if op.schedule_kind else _Kind.STATIC
+    if kind not in _SCHEDULES:
+        raise unsupported(f"schedule({kind})", op)
+    schedule, chunk = _SCHEDULES[kind], op.schedule_chunk
+    if schedule is Schedule.STATIC and not _is_ordered(op):
+        thread = (b.ask_runtime("omp_get_thread_num"), b.ask_runtime("omp_get_num_threads"))
+        with static_schedule(b, whole, chunk, *thread) as part:
+            yield part
+        return
+    size = chunk_size(b, whole, chunk) if chunk else b.const(1)
+    if schedule is Schedule.STATIC and chunk:
+        schedule = Schedule.STATIC_CHUNKED
+    if schedule is Schedule.DYNAMIC and op.ordered is None:
+        turns = b.mul(b.resize(b.ask_runtime("omp_get_num_threads"), i64), _REQUESTS_PER_THREAD)
+        chunks = b.binary("udiv", whole.length(b), size)
+        size = b.mul(size, b.max(b.binary("udiv", chunks, turns), 1))
+    # A monotonic schedule is also a valid nonmonotonic one.
+    modifier = ScheduleModifier.ORDERED if _is_ordered(op) else ScheduleModifier.MONOTONIC
+    with _dispatched(b, whole, schedule + modifier, size) as part:
+        yield part
+
+
+@contextmanager
+def _dispatched(b: Builder, whole: Range, schedule: int, chunk: SSAValue) -> Generator[Range]:
+    thread = Thread(b)
+    is_last, first, last, step = b.alloca(i32), b.alloca(i64), b.alloca(i64), b.alloca(i64)
+    thread.call("__kmpc_dispatch_init_8", schedule, whole.begin, b.sub(whole.end, 1), 1, chunk)
+    done = b.split()
+    body, request = b.new_block(), b.new_block()
+    b.resume(request)
+    more = thread.ask("__kmpc_dispatch_next_8", is_last, first, last, step)
+    b.cond_br(b.icmp("ne", more, 0), body, done)
+    b.move_to(body)
+    yield Range(b.load(i64, first), b.add(b.load(i64, last), 1))
+    b.br(request)
+    b.resume(done)
+
+
+def lower_doacross(b: Builder, op: omp.OrderedOp) -> None:
+    """Each vector of indices names an iteration to wait for, or the one that is announced."""
+    nest = enclosing(op)
+    depth = len(nest.loop_steps) if isinstance(nest, omp.LoopNestOp) else 0
+    if op.doacross_num_loops is None or op.doacross_num_loops.value.data != depth:
+        raise unsupported("a doacross dependence on other loops than the collapsed ones", op)
+    kind = op.doacross_depend_type
+    is_source = kind is not None and kind.data is omp.ClauseDepend.SOURCE
+    thread, type = Thread(b), LLVMArrayType(depth, i64)
+    vector = b.alloca(type)
+    indices = [b.resize(index, i64) for index in op.doacross_depend_vars]
+    for start in range(0, len(indices), depth):
+        b.store(b.aggregate(type, indices[start : start + depth]), vector)
+        thread.call("__kmpc_doacross_post" if is_source else "__kmpc_doacross_wait", vector)
+    erase(op)
