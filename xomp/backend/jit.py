@@ -1,7 +1,7 @@
 """Compiled code inside this process, through LLVM's ORC.
 
 ORC does not read start-up sections, so their code is called here. It does keep what the program
-passes to `atexit`, and calls that on release, which is how a device image is unregistered.
+passes to `atexit`; calling that on release is how a device image is unregistered.
 """
 
 import ctypes
@@ -48,8 +48,9 @@ class Jit:
         self._engine = llvm.create_lljit_compiler(host_machine(level), suppress_errors=True)
         self._trackers = [builder.link(self._engine, _PROGRAM)]
         self._addresses: dict[str, int | None] = {}
+        run_exit_handlers = _Procedure(self.address("__lljit_run_atexits") or 0)
         self.close: Callable[[], object] = weakref.finalize(
-            self, _release, self._trackers, self._engine
+            self, _release, run_exit_handlers, self._trackers, self._engine
         )
         """Run the exit handlers and free the code. No address may be used afterwards."""
 
@@ -75,6 +76,9 @@ def _public_symbols(module: ModuleOp) -> set[str]:
     return {op.sym_name.data for op in symbols if op.linkage.linkage.data not in local}
 
 
-def _release(trackers: list[llvm.ResourceTracker], engine: llvm.LLJIT) -> None:
+def _release(
+    run_exit_handlers: Callable[[], None], trackers: list[llvm.ResourceTracker], engine: llvm.LLJIT
+) -> None:
+    run_exit_handlers()
     for resource in (*trackers, engine):
         resource.close()

@@ -198,13 +198,15 @@ def call_intrinsic(scope: Scope, op: Operation) -> str:
     return _call(scope, op, global_name(_property(op, "intrin").data), op.operands)
 
 
-_TRAILING_FLAGS = ("isVolatile", "is_zero_poison", "is_int_min_poison")
+_LAST_ARGUMENTS = ("isVolatile", "is_zero_poison", "is_int_min_poison", "bit")
+"""Properties that LLVM takes as a constant argument."""
 _INTRINSIC_OPS = " ".join(name[5:] for name in llvm.OPS if name.startswith("llvm.intr."))
 
 
-@_translates(_INTRINSIC_OPS, "alignment", *_TRAILING_FLAGS, *_CALL)
+@_translates(_INTRINSIC_OPS, "alignment", *_LAST_ARGUMENTS, *_CALL)
 def intrinsic_op(scope: Scope, op: Operation) -> str:
-    flags = [f"i1 {_integer(op, name) & 1}" for name in _TRAILING_FLAGS if name in op.properties]
+    given = (_property(op, name) for name in _LAST_ARGUMENTS if name in op.properties)
+    flags = [f"{scope.type(value.type)} {value.value.data}" for value in given]
     text = _call(scope, op, global_name(op.name.replace(".intr.", ".")), op.operands, *flags)
     # The alignment of a masked access is an attribute of its pointer.
     return text.replace(", ptr ", f", ptr{keywords(op, table.ALIGNMENT)} ", 1)
