@@ -40,7 +40,7 @@ def read_sources(sources: Sequence[Path], options: Options) -> tuple[Context, Mo
     modules: list[ModuleOp] = []
     for source in sources:
         text = texts.get(source) or source.read_bytes()
-        modules.append(read_module(text, str(source), context))
+        modules.append(read_module(text, str(source), context, trim=source in texts))
         verify_module(modules[-1])
     if len(modules) == 1:
         return context, modules[0]

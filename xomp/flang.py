@@ -4,10 +4,11 @@ Flang runs in a scratch folder, so its `.mod` files neither litter the user's fo
 stale ones there. It therefore sees absolute paths, which are turned back into the user's.
 """
 
+import os
 import re
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -32,9 +33,13 @@ _CONTINUATION = re.compile(r"& *\n *(?:!\$)? *&?")
 _LOCATED = re.compile(r"^.+:\d+:\d+: error: ", re.M)
 _MLIR_STYLE = re.compile(r'^(error|warning): loc\((?:fused\[)?"(.+?)":(\d+):(\d+).*?\): ', re.M)
 _NOISE = re.compile(
-    r"^(?:error: Semantic errors in|error: Could not (?:scan|parse)|warning: OpenMP support) .*\n",
+    r"^(?:error: Semantic errors in|error: Could not (?:scan|parse)|warning: OpenMP support"
+    r"|LLVM ERROR: aborting).*\n",
     re.M,
 )
+_MOST_LINES = 150
+_MLIR_BYTES = {byte: chr(byte) if 32 <= byte < 127 else f"\\{byte:02X}" for byte in range(256)}
+_MLIR_BYTES |= {ord("\\"): "\\\\", ord('"'): "\\22"}
 
 
 def emit_fir(sources: Sequence[Path], options: Options | None = None) -> list[str]:
@@ -50,10 +55,7 @@ def emit_fir(sources: Sequence[Path], options: Options | None = None) -> list[st
             source: _run(source, flags, options, folder)
             for source in _modules_first(sources, options, folder)
         }
-    return [
-        texts[source].replace(f"loc({_quoted(source.absolute())}:", f"loc({_quoted(source)}:")
-        for source in sources
-    ]
+    return [_with_users_paths(texts[source], source, _location) for source in sources]
 
 
 def search_path(source: Path, options: Options) -> list[Path]:
@@ -79,29 +81,31 @@ def _run(source: Path, flags: Sequence[str], options: Options, folder: Path) -> 
         *("-x", "f95-cpp-input", source.absolute(), "-o", "-"),
     ]
     done = run_tool(command, folder)
-    messages = _in_users_terms(done.stderr, source)
+    messages = _with_users_paths(done.stderr, source, _location)
+    messages = _MLIR_STYLE.sub(r"\2:\3:\4: \1: ", _NOISE.sub("", messages))
+    messages = _with_users_paths(f"\n{messages}", source, "\n{}".format).lstrip()
     if done.returncode == 0:
         sys.stderr.write(messages)
         return done.stdout
-    messages = messages.partition("PLEASE submit a bug report")[0].rstrip()
+    lines = messages.partition("PLEASE submit a bug report")[0].rstrip().split("\n")
+    messages = "\n".join(lines[:_MOST_LINES])
     if not _LOCATED.search(messages):
         how = signal.strsignal(-done.returncode) if done.returncode < 0 else "it gave no line"
         messages += f"\n{source}:1:1: error: Flang could not compile this file ({how})"
     raise ToolError(messages.lstrip())
 
 
-def _in_users_terms(messages: str, source: Path) -> str:
-    messages = _MLIR_STYLE.sub(r"\2:\3:\4: \1: ", _NOISE.sub("", messages))
-    for spelling in _quoted(source.absolute())[1:-1], str(source.absolute()):
-        messages = messages.replace(spelling, str(source))
-    return messages
+def _with_users_paths(text: str, source: Path, spell: Callable[[str], str]) -> str:
+    """Name the source as the user did, and included files from the current folder."""
+    text = text.replace(spell(str(source.absolute())), spell(str(source)))
+    if source.is_absolute():
+        return text
+    return text.replace(spell(os.path.join(os.getcwd(), "")), spell(""))
 
 
-def _quoted(path: Path) -> str:
-    """A path as MLIR prints it in a location."""
-    escapes = {ord("\\"): "\\\\", ord('"'): "\\22"}
-    spelled = (escapes.get(b) or (chr(b) if 32 <= b < 127 else f"\\{b:02X}") for b in bytes(path))
-    return f'"{"".join(spelled)}"'
+def _location(path: str) -> str:
+    """The start of a location in this file, as MLIR prints it."""
+    return 'loc("' + "".join(_MLIR_BYTES[byte] for byte in os.fsencode(path))
 
 
 def _modules_first(sources: Sequence[Path], options: Options, folder: Path) -> Iterator[Path]:

@@ -61,7 +61,7 @@ def _requested_passes(options: Options) -> list[ModulePass]:
     try:
         specs = list(parse_pipeline(options.pipeline or ""))
     except ArgSpecParseError as error:
-        raise ToolError.general(f"-p: {error.msg}, in '{options.pipeline}'") from None
+        raise ToolError.general(f"-p: {error}") from None
     if not specs or specs[-1].name != LowerPass.name or "until" in specs[-1].parameters:
         specs.append(ArgSpec(LowerPass.name, {}))
     if any(spec.name not in registry for spec in specs):

@@ -8,14 +8,14 @@ import ctypes
 import weakref
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
-import llvmlite.binding as llvm
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.llvm import FuncOp, GlobalOp
 
 from xomp.backend.link import UndefinedSymbols
 from xomp.backend.llvm_start_up import start_up_pointers
-from xomp.backend.machine import host_machine
+from xomp.backend.machine import host_machine, llvm
 from xomp.backend.native import compile_module
 from xomp.dialects.diagnostics import unsupported
 
@@ -76,9 +76,7 @@ def _public_symbols(module: ModuleOp) -> set[str]:
     return {op.sym_name.data for op in symbols if op.linkage.linkage.data not in local}
 
 
-def _release(
-    run_exit_handlers: Callable[[], None], trackers: list[llvm.ResourceTracker], engine: llvm.LLJIT
-) -> None:
+def _release(run_exit_handlers: Callable[[], None], trackers: list[Any], engine: Any) -> None:
     run_exit_handlers()
     for resource in (*trackers, engine):
         resource.close()

@@ -163,7 +163,7 @@ class Speller:
     def spell(self, value: Constant, type: Attribute, at: tuple[int, ...] = ()) -> str:
         if isinstance(value, str):
             return value
-        if isinstance(type, IntegerType | AnyFloat):
+        if isa(type, IntegerType | AnyFloat):
             return self._number(value.element if isinstance(value, Splat) else value, type)
         data = value.element if isinstance(value, Splat) else value
         if isinstance(data, bytes) and not data.strip(b"\0"):
@@ -232,12 +232,12 @@ def _signed(value: int, width: int) -> int:
 
 # Integers arrive here as signed numbers; a cast also receives the width of its operand.
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
-    "llvm.add": operator.add,
-    "llvm.sub": operator.sub,
-    "llvm.mul": operator.mul,
-    "llvm.and": operator.and_,
-    "llvm.or": operator.or_,
-    "llvm.xor": operator.xor,
+    "llvm.add": int.__add__,
+    "llvm.sub": int.__sub__,
+    "llvm.mul": int.__mul__,
+    "llvm.and": int.__and__,
+    "llvm.or": int.__or__,
+    "llvm.xor": int.__xor__,
     "llvm.shl": lambda value, by: value << by % 256,
     "llvm.ashr": lambda value, by: value >> by % 256,
 }

@@ -13,6 +13,7 @@ from xdsl.dialects.builtin import (
     DenseArrayBase,
     DictionaryAttr,
     IntegerAttr,
+    IntegerType,
     StringAttr,
     SymbolRefAttr,
     UnitAttr,
@@ -51,8 +52,8 @@ def keywords(op: Operation, table: Keywords) -> str:
 def integers(value: Attribute) -> tuple[int, ...]:
     if isa(value, IntegerAttr):
         return (value.value.data,)
-    assert isa(value, DenseArrayBase)
-    return tuple(map(int, value.get_values()))
+    assert isa(value, DenseArrayBase[IntegerType])
+    return value.get_values()
 
 
 def symbol(reference: Attribute) -> str:
@@ -85,7 +86,7 @@ def _alignment(value: Any) -> str:
     return f"align {value.value.data}" if value.value.data else ""
 
 
-def _convention(value: Any) -> str:
+def _convention(value: llvm.CallingConventionAttr) -> str:
     name = value.convention.data
     return {"ccc": "", "ptx_kernelcc": "ptx_kernel", "ptx_devicecc": "ptx_device"}.get(name, name)
 

@@ -1,8 +1,13 @@
 """LLVM itself, through llvmlite: parsing our text, optimising it and emitting code."""
 
 from collections.abc import Collection
+from typing import Any
 
-import llvmlite.binding as llvm
+from llvmlite import binding
+from llvmlite.binding import ModuleRef, TargetMachine
+
+llvm: Any = binding
+"""llvmlite has no type annotations, so calls to it go unchecked."""
 
 
 class InvalidText(Exception):
@@ -15,7 +20,7 @@ class InvalidText(Exception):
         self.reason = f"invalid LLVM IR: {lines[0].rpartition('error: ')[2]}"
 
 
-def host_machine(level: int) -> llvm.TargetMachine:
+def host_machine(level: int) -> TargetMachine:
     """The processor that we are running on, with all of its instructions."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
@@ -29,7 +34,7 @@ def host_machine(level: int) -> llvm.TargetMachine:
     )
 
 
-def parse(text: str, machine: llvm.TargetMachine) -> llvm.ModuleRef:
+def parse(text: str, machine: TargetMachine) -> ModuleRef:
     # The parser needs the layout for default alignments. One line keeps the text's line numbers.
     target = f'target datalayout = "{machine.target_data}" target triple = "{machine.triple}" '
     try:
@@ -40,14 +45,14 @@ def parse(text: str, machine: llvm.TargetMachine) -> llvm.ModuleRef:
     return module
 
 
-def internalize(module: llvm.ModuleRef, exported: Collection[str]) -> None:
+def internalize(module: ModuleRef, exported: Collection[str]) -> None:
     """Make exactly these definitions visible, so that LLVM may specialise or drop the others."""
-    for symbol in (*module.functions, *module.global_variables):
-        if not (symbol.is_declaration or symbol.name.startswith("llvm.")):
+    for symbol in _symbols(module):
+        if not symbol.is_declaration:
             symbol.linkage = "external" if symbol.name in exported else "internal"
 
 
-def optimize(module: llvm.ModuleRef, machine: llvm.TargetMachine, level: int) -> None:
+def optimize(module: ModuleRef, machine: TargetMachine, level: int) -> None:
     tuning = llvm.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
     builder = llvm.create_pass_builder(machine, tuning)
@@ -67,6 +72,11 @@ def compile_for_host(
     if exported is not None:
         internalize(module, exported)
     optimize(module, machine, level)
-    symbols = (*module.functions, *module.global_variables)
-    needed = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
-    return machine.emit_object(module), needed
+    needed = [symbol.name for symbol in _symbols(module) if symbol.is_declaration]
+    return llvm.TargetMachine.emit_object(machine, module), needed
+
+
+def _symbols(module: Any) -> list[Any]:
+    """The functions and globals that a linker would see."""
+    every = (*module.functions, *module.global_variables)
+    return [symbol for symbol in every if not symbol.name.startswith("llvm.")]

@@ -12,8 +12,10 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
+from weakref import WeakSet
 
 T = TypeVar("T")
+_running: WeakSet[subprocess.Popen[str]] = WeakSet()
 
 
 class ToolError(Exception):
@@ -36,15 +38,25 @@ def scratch_folder() -> Generator[Path]:
 
 def run_tool(command: Sequence[str | Path], folder: Path) -> subprocess.CompletedProcess[str]:
     """Run a tool in a scratch folder, which also takes its temporary files and crash dumps."""
-    return subprocess.run(
+    with subprocess.Popen(
         command,
         cwd=folder,
         env={**os.environ, "TMPDIR": str(folder), "LC_ALL": "C"},
         stdin=subprocess.DEVNULL,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
-    )
+    ) as tool:
+        _running.add(tool)
+        output, messages = tool.communicate()
+    return subprocess.CompletedProcess(command, tool.returncode, output, messages)
+
+
+def stop_tools() -> None:
+    """End the tools that are running, whichever thread waits for them."""
+    for tool in list(_running):
+        tool.kill()
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from types import FrameType
 
-from xomp.backend.tools import ToolError
+from xomp.backend.tools import ToolError, stop_tools
 from xomp.cli.arguments import parse_arguments
 from xomp.cli.commands import ACTIONS
 from xomp.launch import report_signal
@@ -24,6 +24,7 @@ class Interrupted(BaseException):
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
+    stop_tools()
     raise Interrupted(number)
 
 

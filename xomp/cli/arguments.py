@@ -116,4 +116,5 @@ def options_from(parsed: Namespace) -> Options:
     given = {f.name: getattr(parsed, f.name, None) for f in fields(Options)}
     values: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     repeated = {name for name in values if getattr(Options, name) == ()}
-    return Options(**values | {name: tuple(values[name]) for name in repeated})
+    values |= {name: tuple(values[name]) for name in repeated}
+    return Options(**values)
