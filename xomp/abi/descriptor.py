@@ -118,7 +118,7 @@ def type_code(element: Attribute) -> int:
             return _CHARACTER_CODES.get(element.kind, OTHER_CODE)
         case fir.RecordType():
             return STRUCT_CODE
-        case _ if ComplexType.constr().verifies(element):
+        case _ if isinstance(element, ComplexType):
             return type_code(element.element_type) + _REAL_TO_COMPLEX
         case _ if isinstance(element, AnyFloat):
             return _REAL_CODES.get(element.name, OTHER_CODE)

@@ -151,7 +151,7 @@ def _layout(type: Attribute) -> _Layout:
         case _ if isa(stored, builtin.VectorType):
             size = _power_of_two(size_of(stored.element_type) * stored.element_count())
             return _Layout(size, size)
-        case _ if isa(stored, IntegerType) or isinstance(stored, builtin.AnyFloat):
+        case _ if isinstance(stored, IntegerType | builtin.AnyFloat):
             size = _round_up(stored.bitwidth, 8) // 8
             alignment = min(_power_of_two(size), 16)
             return _Layout(_round_up(size, alignment), alignment)

@@ -1,0 +1,218 @@
+"""A builder for code that is written once, from start to end.
+
+It adds three things to `Builder`. Constants and fixed-size allocas collect at the start of their
+frame, each constant once. Index arithmetic folds, since most bounds and strides are known. And a
+place can be marked, so that code which turns out to be needed is put there later.
+"""
+
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from xdsl.dialects.builtin import IntegerType, LocationAttr, i1, i8, i64
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.irdl import IRDLOperation, irdl_op_definition, traits_def
+from xdsl.traits import NoMemoryEffect
+
+from xomp.dialects import llvm
+from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.transforms.symbols import Symbols
+
+
+@irdl_op_definition
+class _AnchorOp(IRDLOperation):
+    """Holds a marked place until its frame is complete."""
+
+    name = "codegen.anchor"
+    traits = traits_def(NoMemoryEffect())
+
+
+@dataclass
+class Frame:
+    """A function, or an `omp` region that may become one."""
+
+    prologue: Block = field(default_factory=Block)
+    shared: dict[Hashable, SSAValue] = field(default_factory=dict[Hashable, SSAValue])
+    anchors: list[Operation] = field(default_factory=list[Operation])
+    dynamic_allocas: int = 0
+
+
+class Mark(NamedTuple):
+    anchor: Operation
+    frame: Frame
+
+
+class Emitter(Builder):
+    def __init__(self, symbols: Symbols, location: LocationAttr) -> None:
+        super().__init__(symbols, Block(), location)
+        self.frame = Frame()
+
+    # Places
+
+    @contextmanager
+    def inside(self, block: Block, next_op: Operation | None = None) -> Generator[None]:
+        """Builds elsewhere for a while."""
+        saved = self.block, self.next_op, self.location, self.frame
+        self.move_to(block, next_op)
+        yield
+        self.block, self.next_op, self.location, self.frame = saved
+
+    @contextmanager
+    def new_frame(self, entry: Block) -> Generator[None]:
+        with self.inside(entry):
+            frame = self.frame = Frame()
+            yield
+            self.move_to(entry, entry.first_op)
+            self._take_ops(frame.prologue)
+            for anchor in frame.anchors:
+                anchor.detach()
+
+    def mark(self) -> Mark:
+        anchor = _AnchorOp.create(location=self.location)
+        self.insert(anchor)
+        self.frame.anchors.append(anchor)
+        return Mark(anchor, self.frame)
+
+    @contextmanager
+    def at(self, mark: Mark) -> Generator[None]:
+        assert mark.anchor.parent is not None
+        with self.inside(mark.anchor.parent, mark.anchor):
+            self.location, self.frame = mark.anchor.location, mark.frame
+            yield
+
+    def is_unwritten_since(self, mark: Mark) -> bool:
+        """Whether memory is surely as it was at the mark."""
+        if mark.anchor.parent is not self.block:
+            return False
+        op: Operation | None = mark.anchor
+        while op is not None and op is not self.next_op:
+            if not (isinstance(op, llvm.LoadOp) or op.has_trait(NoMemoryEffect)):
+                return False
+            op = op.next_op
+        return True
+
+    # The frame's prologue
+
+    def shared(self, key: Hashable, build: Callable[[Builder], SSAValue]) -> SSAValue:
+        if (value := self.frame.shared.get(key)) is None:
+            value = self.frame.shared[key] = build(self._prologue())
+        return value
+
+    def _prologue(self) -> Builder:
+        return Builder(self.symbols, self.frame.prologue, self.location)
+
+    def const(self, value: Operand, type: Attribute = i64) -> SSAValue:
+        if not isinstance(value, int):
+            return value
+        if not isinstance(type, IntegerType):
+            return self.zero(type)
+        return self.shared((value, type.bitwidth), lambda b: b.const(value, type))
+
+    def zero(self, type: Attribute = ptr) -> SSAValue:
+        # The zero keeps its type alive, so the id is not reused.
+        return self.shared(id(type), lambda b: b.zero(type))
+
+    def alloca(self, type: Attribute, count: Operand = 1, **properties: Attribute) -> SSAValue:
+        where = self._prologue() if isinstance(count, int) else self
+        self.frame.dynamic_allocas += where is self
+        return where.value("llvm.alloca", (self.const(count),), ptr, elem_type=type, **properties)
+
+    @contextmanager
+    def reclaiming_stack(self, exits: Sequence[Operation] | None = None) -> Generator[None]:
+        """Frees the dynamic allocas of the code built within: after it, or before its `exits`."""
+        start, before = self.mark(), self.frame.dynamic_allocas
+        yield
+        if self.frame.dynamic_allocas == before:
+            return
+        self.frame.dynamic_allocas = before
+        with self.at(start):
+            top = self.intrinsic("llvm.stacksave", (), ptr).results
+        for end in [self] if exits is None else [Builder.before(op, self.symbols) for op in exits]:
+            end.intrinsic("llvm.stackrestore", top)
+
+    # Index arithmetic, which does not overflow
+
+    def plus(self, lhs: Operand, rhs: Operand) -> Operand:
+        if isinstance(lhs, int) and isinstance(rhs, int):
+            return lhs + rhs
+        return rhs if lhs == 0 else lhs if rhs == 0 else self.add(lhs, rhs, nsw=True)
+
+    def minus(self, lhs: Operand, rhs: Operand) -> Operand:
+        if isinstance(lhs, int) and isinstance(rhs, int):
+            return lhs - rhs
+        return 0 if lhs is rhs else lhs if rhs == 0 else self.sub(lhs, rhs, nsw=True)
+
+    def times(self, *factors: Operand) -> Operand:
+        known, unknown = 1, list[SSAValue]()
+        for factor in factors:
+            if isinstance(factor, int):
+                known *= factor
+            else:
+                unknown.append(factor)
+        if not known or not unknown:
+            return known
+        product = unknown[0]
+        for factor in (*unknown[1:], *([known] if known != 1 else [])):
+            product = self.mul(product, factor, nsw=True)
+        return product
+
+    def at_least(self, value: Operand, least: int) -> Operand:
+        return max(value, least) if isinstance(value, int) else self.max(value, least)
+
+    def trip_count(self, first: Operand, last: Operand, step: Operand) -> Operand:
+        """The length of `first:last:step`; not positive if that is empty."""
+        if step == 1 and isinstance(first, int):
+            return self.minus(last, first - 1)
+        span = self.plus(self.minus(last, first), step)
+        if isinstance(span, int) and isinstance(step, int) and step:
+            return max(span // step, 0)
+        return span if step == 1 else self.binary("sdiv", span, step)
+
+    # Memory and calls
+
+    def clear(self, address: SSAValue, size: Operand) -> None:
+        arguments = (address, self.const(0, i8), self.const(size), self.const(0, i1))
+        self.intrinsic("llvm.memset", arguments)
+
+    def call_library(self, name: str, output: Attribute | None, *arguments: SSAValue) -> Operation:
+        """Calls a C function whose parameters have the types of these arguments."""
+        signature = llvm.LLVMFunctionType([argument.type for argument in arguments], output)
+        return self.call(name, signature, arguments)
+
+    def allocate(self, size: Operand) -> SSAValue:
+        """Heap memory. Even an empty array gets an address, as null means "not allocated"."""
+        return self.call_library("malloc", ptr, self.const(self.at_least(size, 1))).results[0]
+
+    def helper(
+        self,
+        name: str,
+        inputs: Sequence[Attribute],
+        output: Attribute | None,
+        build: Callable[[Sequence[SSAValue]], None],
+    ) -> llvm.FuncOp:
+        """An internal function, whose body is built from its parameters on first use."""
+        if name not in self.symbols:
+            function = self.symbols.function(name, inputs, output, self.location)
+            with self.new_frame(entry := function.body.block):
+                build(entry.args)
+        function = self.symbols[name]
+        assert isinstance(function, llvm.FuncOp)
+        return function
+
+
+def llvm_facts(op: Operation) -> dict[str, Attribute]:
+    """What an op says of its memory access, as properties of an `llvm` load, store or call.
+
+    An earlier pass states one by giving the op an attribute `llvm.PROPERTY`.
+    """
+    facts = {name[5:]: value for name, value in op.attributes.items() if name.startswith("llvm.")}
+    for name in op.properties.keys() & _ACCESS_PROPERTIES:
+        facts[_ACCESS_PROPERTIES[name]] = op.properties[name]
+    return facts
+
+
+_ACCESS_PROPERTIES: Mapping[str, str] = {
+    "accessGroups": "access_groups",
+    "nontemporal": "nontemporal",
+}

@@ -1,0 +1,141 @@
+"""Static variables, common blocks and the runtime's tables.
+
+A repeated number stays compact, as a dense constant, but `llvm` has no such form for a repeated
+record. So a variable with a long run of anything starts as zeros, and start-up code fills it in.
+A device runs none of the host's start-up code: what device code can reach is spelt out.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import (
+    DenseIntOrFPElementsAttr,
+    IntegerAttr,
+)
+from xdsl.ir import Attribute, Block, Operation
+from xdsl.utils.hints import isa
+
+from xomp.abi.layout import size_of, storage_type
+from xomp.abi.names import link_name
+from xomp.dialects import fir, llvm, omp
+from xomp.dialects.standard.constants import dense_bytes
+from xomp.transforms.builder import ptr
+from xomp.transforms.codegen.boxes import as_box
+from xomp.transforms.codegen.converter import Converter, Results, rule
+from xomp.transforms.codegen.references import closure
+from xomp.transforms.codegen.values import (
+    Address,
+    Composite,
+    Constant,
+    Deferred,
+    Value,
+    Zero,
+    is_zero,
+)
+
+_MOST_REPEATS = 1024
+"""A value that is repeated more often than this is written by a loop."""
+
+
+@dataclass
+class _DeviceSymbols:
+    found: set[Operation] | None = None
+
+
+def _is_on_device(c: Converter, variable: Operation) -> bool:
+    notes = c.notes(_DeviceSymbols)
+    if notes.found is None:
+        roots = (
+            op
+            for op in c.source.module.walk()
+            if isinstance(op, omp.TargetOp) or "omp.declare_target" in op.attributes
+        )
+        notes.found = closure(roots, c.source)
+    return variable in notes.found
+
+
+def literal(value: Attribute, type: Attribute) -> Value:
+    """An initial value that is given as an attribute."""
+    if isa(value, IntegerAttr):
+        return value.value.data
+    if isa(value, DenseIntOrFPElementsAttr):
+        pattern, _ = dense_bytes(value)
+        if pattern.count(0) == len(pattern):
+            return Zero(type)
+    return Constant(value, type)
+
+
+def _fill_at_start_up(c: Converter, name: str, initial: Callable[[], Value]) -> None:
+    def fill(_: object) -> None:
+        value = initial()
+        assert isinstance(value, Composite)
+        value.fill(c, Address(name).emit(c))
+        c.ret()
+
+    function = c.helper(f"{name}.fill", (), None, fill)
+    c.define(f"{name}.start", ptr, lambda b: b.address_of(function), section=".init_array.101")
+
+
+def define_global(
+    c: Converter, op: Operation, variable: llvm.GlobalOp, initial: Callable[[], Value] | None
+) -> None:
+    """Puts `variable` in the place of `op`. `initial` may be asked for its value twice."""
+    variable.location = op.location
+    variable.attributes = {k: v for k, v in op.attributes.items() if k.startswith("omp.")}
+    c.symbols.add(variable)
+    if initial is None:
+        return
+    variable.body.add_block(Block())
+    with c.new_frame(variable.body.block):
+        value = initial()
+        is_long = isinstance(value, Composite) and value.most_repeats() > _MOST_REPEATS
+        is_filled = is_long and not _is_on_device(c, op)
+        if is_filled or is_zero(value):
+            value = Zero(variable.global_type)
+        if not isinstance(value, Constant):
+            is_deferred = isinstance(value, Deferred)
+            c.ret(value.contents(c) if is_deferred else c.const(value, variable.global_type))
+    if isinstance(value, Constant):
+        variable.body.detach_block(0)
+        variable.properties["value"] = value.value
+    if is_filled:
+        variable.properties.pop("constant", None)
+        _fill_at_start_up(c, variable.sym_name.data, initial)
+
+
+@rule
+def _global(c: Converter, op: fir.GlobalOp) -> None:
+    type = storage_type(op.type)
+    linkage = op.linkName.data if op.linkName is not None else "external"
+
+    def initial() -> Value:
+        if op.initVal is not None:
+            return literal(op.initVal, type)
+        if not op.region.blocks or not size_of(type):
+            return Zero(type)
+        (value,) = c.run(op.region)
+        if isinstance(op.type, fir.BaseBoxType):
+            return Zero(type) if isinstance(value, Zero) else as_box(c, value, op.type)
+        return value
+
+    is_defined = op.initVal is not None or op.region.blocks or linkage != "external"
+    variable = llvm.GlobalOp(
+        type,
+        link_name(op.sym_name.data),
+        linkage,
+        constant=op.constant is not None,
+        alignment=op.alignment.value.data if op.alignment is not None else None,
+    )
+    define_global(c, op, variable, initial if is_defined else None)
+
+
+@rule
+def _address_of(c: Converter, op: fir.AddrOfOp) -> Results:
+    return Address(link_name(op.symbol.root_reference.data))
+
+
+@rule
+def _consulted_elsewhere(
+    c: Converter, op: fir.TypeInfoOp | fir.LocalitySpecifierOp | fir.DeclareReductionOp
+) -> None:
+    """These are read by the ops that refer to them."""

@@ -1,0 +1,93 @@
+"""`omp` and `llvm` ops are copied, with their operands, types and regions converted."""
+
+from xdsl.dialects.builtin import ArrayAttr, MemRefType, StringAttr, SymbolRefAttr, i8
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
+from xdsl.utils.hints import isa
+
+from xomp.abi.layout import llvm_type, storage_type
+from xomp.abi.names import link_name
+from xomp.dialects import omp
+from xomp.transforms.builder import ptr
+from xomp.transforms.codegen.arrays import allocation_size
+from xomp.transforms.codegen.converter import Converter, Results, rule, rule_for
+from xomp.transforms.codegen.views import data_address, view_of_address
+
+_RIGID = (omp.LoopWrapper, omp.SectionsOp, omp.AtomicCaptureOp, omp.AtomicUpdateOp)
+"""Ops whose regions have a fixed form, with no room for constants or allocas."""
+
+
+def _converted(attribute: Attribute) -> Attribute:
+    if isinstance(attribute, SymbolRefAttr) and not attribute.nested_references.data:
+        return SymbolRefAttr(link_name(attribute.root_reference.data))
+    if isa(attribute, ArrayAttr):
+        return ArrayAttr(map(_converted, attribute.data))
+    return storage_type(attribute) if isinstance(attribute, TypeAttribute) else attribute
+
+
+def _operand_type(type: Attribute) -> Attribute:
+    """A directive sees a memref as the address of its data."""
+    return ptr if isinstance(type, MemRefType) else llvm_type(type)
+
+
+def is_converted(op: Operation) -> bool:
+    """Whether there is nothing to do for this op itself."""
+    if op.name.startswith("llvm.") or op.name == "builtin.module":
+        return True
+    if not op.name.startswith("omp."):
+        return False
+    types = [value for value in op.properties.values() if isinstance(value, TypeAttribute)]
+    types += [type for region in op.regions for block in region.blocks for type in block.arg_types]
+    return all(storage_type(type) == type for type in types)
+
+
+def _copy_region(c: Converter, op: Operation, source: Region, target: Region) -> None:
+    if (old := source.first_block) is None:
+        return
+    target.add_block(entry := Block(arg_types=map(_operand_type, old.arg_types)))
+    for argument, new in zip(old.args, entry.args, strict=True):
+        type = argument.type
+        c.values[argument] = view_of_address(new, type) if isinstance(type, MemRefType) else new
+    with c.inside(entry) if isinstance(op, _RIGID) else c.new_frame(entry):
+        if not isinstance(op, omp.LoopNestOp):
+            c.convert_region(source)
+            return
+        yields: list[Operation] = []
+        with c.reclaiming_stack(yields):
+            c.convert_region(source)
+            yields += (b.last_op for b in target.blocks if isinstance(b.last_op, omp.YieldOp))
+
+
+def _operand(c: Converter, old: SSAValue) -> SSAValue:
+    return data_address(c, old) if isinstance(old.type, MemRefType) else c.get(old)
+
+
+@rule_for("omp", "llvm")
+def _copy(c: Converter, op: Operation) -> Results:
+    new = type(op).create(
+        operands=[_operand(c, old) for old in op.operands],
+        result_types=[_operand_type(type) for type in op.result_types],
+        properties={name: _converted(value) for name, value in op.properties.items()},
+        attributes=op.attributes,
+        successors=[c.blocks[block] for block in op.successors],
+        regions=[Region() for _ in op.regions],
+        location=op.location,
+    )
+    c.insert(new)
+    for source, target in zip(op.regions, new.regions, strict=True):
+        _copy_region(c, op, source, target)
+    if isinstance(name := new.properties.get("sym_name"), StringAttr):
+        new.properties["sym_name"] = StringAttr(link_name(name.data))
+    return new.results
+
+
+@rule
+def _target_allocmem(c: Converter, op: omp.TargetAllocMemOp) -> Results:
+    size = c.const(allocation_size(c, op.in_type, op.typeparams, op.shape))
+    new = omp.TargetAllocMemOp.build(
+        operands=[c.get(op.device), [], [size]],
+        result_types=op.result_types,
+        properties={"in_type": i8},
+    )
+    new.location = op.location
+    c.insert(new)
+    return new.results
