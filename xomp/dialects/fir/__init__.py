@@ -4,6 +4,8 @@ Classes and their fields have the names that Flang's `FIROps.td`, `FIRTypes.td` 
 give them.
 """
 
+from typing import TypeVar
+
 from xdsl.ir import Attribute, Dialect, Operation
 
 from .array_ops import (
@@ -58,26 +60,10 @@ from .attributes import (
 )
 from .base import DebuggingResource, FIROp
 from .box_ops import (
-    BoxAddrOp,
-    BoxCharLenOp,
-    BoxDimsOp,
-    BoxEleSizeOp,
-    BoxIsAllocOp,
-    BoxIsArrayOp,
-    BoxIsPtrOp,
     BoxOffsetOp,
-    BoxProcHostOp,
-    BoxRankOp,
-    BoxTotalElementsOp,
-    BoxTypeCodeOp,
-    BoxTypeDescOp,
     EmboxCharOp,
     EmboxOp,
     EmboxProcOp,
-    IsAssumedSizeExtentOp,
-    IsAssumedSizeOp,
-    IsContiguousBoxOp,
-    IsPresentOp,
     PackArrayOp,
     ReboxAssumedRankOp,
     ReboxOp,
@@ -95,6 +81,24 @@ from .branch_ops import (
     SelectTypeOp,
     SwitchOp,
     UnreachableOp,
+)
+from .inquiry_ops import (
+    BoxAddrOp,
+    BoxCharLenOp,
+    BoxDimsOp,
+    BoxEleSizeOp,
+    BoxIsAllocOp,
+    BoxIsArrayOp,
+    BoxIsPtrOp,
+    BoxProcHostOp,
+    BoxRankOp,
+    BoxTotalElementsOp,
+    BoxTypeCodeOp,
+    BoxTypeDescOp,
+    IsAssumedSizeExtentOp,
+    IsAssumedSizeOp,
+    IsContiguousBoxOp,
+    IsPresentOp,
 )
 from .interned import FIRType
 from .loop_ops import DoConcurrentLoopOp, DoConcurrentOp, DoLoopOp, IfOp, IterWhileOp, ResultOp
@@ -383,11 +387,14 @@ __all__ = [
     "unwrap_sequence",
 ]
 
-_CLASSES = [cls for name in __all__ if isinstance(cls := globals().get(name), type)]
-_NAMED = [cls for cls in _CLASSES if "name" in vars(cls)]
+_T = TypeVar("_T")
+_EXPORTED = [globals()[name] for name in __all__ if name != "FIR"]
+_NAMED = [cls for cls in _EXPORTED if isinstance(cls, type) and "name" in vars(cls)]
 
-FIR = Dialect(
-    "fir",
-    [cls for cls in _NAMED if issubclass(cls, Operation)],
-    [cls for cls in _NAMED if issubclass(cls, Attribute)],
-)
+
+def _defined(base: type[_T]) -> list[type[_T]]:
+    # `issubclass` on an abstract base visits all its subclasses, and would double the import time.
+    return [cls for cls in _NAMED if base in cls.__mro__]
+
+
+FIR = Dialect("fir", _defined(Operation), _defined(Attribute))

@@ -1,7 +1,7 @@
 """FIR's attributes: Fortran's declared attributes, the tags of SELECT cases, and a few markers."""
 
 from collections.abc import Sequence
-from enum import IntEnum, StrEnum, auto
+from enum import IntEnum, auto
 from typing import ClassVar, TypeVar
 
 from xdsl.dialects.builtin import StringAttr, SymbolRefAttr
@@ -16,6 +16,7 @@ from xdsl.ir import (
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
+from xdsl.utils.str_enum import StrEnum
 
 _Flag = TypeVar("_Flag", bound=StrEnum)
 

@@ -9,10 +9,10 @@ from typing import ClassVar, Self
 from xdsl.ir import Attribute, Operation, Region
 from xdsl.irdl import (
     AttrSizedOperandSegments,
-    ConstraintContext,
     IRDLOperation,
     OperandDef,
     ResultDef,
+    VerificationContext,
     traits_def,
 )
 from xdsl.parser import Parser
@@ -53,9 +53,9 @@ class FIROp(IRDLOperation):
 
         def types(name: str, field: OperandDef | ResultDef, count: int) -> Sequence[Attribute]:
             """The types that were read, or else those that the field's constraint fixes."""
-            if name in parts.types or not count or not field.constr.can_infer(set(), length_known=True):
+            if name in parts.types or not field.constr.can_infer(set(), length_known=True):
                 return parts.types.get(name, ())
-            return field.constr.infer(ConstraintContext(), length=count)
+            return field.constr.infer(VerificationContext(), length=count)
 
         operands = [
             parser.resolve_operands(values, types(name, field, len(values)), start)

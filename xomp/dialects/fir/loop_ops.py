@@ -70,7 +70,7 @@ def _types(values: Iterable[SSAValue]) -> list[Attribute]:
     return [value.type for value in values]
 
 
-def _parse_result_types(parser: Parser) -> list[Attribute]:
+def _parse_result_types(parser: Parser) -> Sequence[Attribute]:
     """Read `-> type` or `-> (types)`, if it is there."""
     if not parser.parse_optional_punctuation("->"):
         return []

@@ -84,7 +84,7 @@ def print_types(printer: Printer, values: Iterable[SSAValue]) -> None:
 
 
 def _values(op: IRDLOperation, name: str) -> Sequence[SSAValue]:
-    found = getattr(op, name)
+    found = cast(SSAValue | Sequence[SSAValue] | None, getattr(op, name))
     return (found,) if isinstance(found, SSAValue) else found or ()
 
 

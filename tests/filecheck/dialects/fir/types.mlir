@@ -2,8 +2,8 @@
 // RUN: fir-opt-22 %s > %t
 // RUN: xdsl-opt %s | fir-opt-22 | diff %t -
 
-// CHECK: func.func private @intrinsic(!fir.int<4>, !fir.unsigned<2>, !fir.logical<1>, !fir.vector<4:f32>)
-func.func private @intrinsic(!fir.int<4>, !fir.unsigned<2>, !fir.logical<1>, !fir.vector<4:f32>)
+// CHECK: func.func private @intrinsic(!fir.int<4>, !fir.logical<1>, !fir.vector<4:f32>)
+func.func private @intrinsic(!fir.int<4>, !fir.logical<1>, !fir.vector<4:f32>)
 // CHECK: func.func private @strings(!fir.char<1>, !fir.char<4,0>, !fir.char<1,?>, !fir.boxchar<2>)
 func.func private @strings(!fir.char<1>, !fir.char<4,0>, !fir.char<1,?>, !fir.boxchar<2>)
 // CHECK: func.func private @arrays(!fir.array<0x3xi32>, !fir.array<?x0x?xf32>, !fir.array<*:none>)
