@@ -1,7 +1,7 @@
 """The names that the linker knows Fortran's entities by, as Flang spells them.
 
-FIR names an entity by its scopes: `_QMshapesParea` is procedure `area` of module `shapes`. Fortran's
-own names are in lower case, so each capital starts a part.
+FIR names an entity by its scopes: `_QMshapesParea` is procedure `area` of module `shapes`.
+Fortran's own names are in lower case, so each capital starts a part.
 """
 
 import re

@@ -12,7 +12,6 @@ from typing import Any, TypeVar, get_args, get_type_hints
 
 from xdsl.dialects.builtin import IntegerType, LocationAttr, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
-from xdsl.traits import IsTerminator
 
 from xomp.abi.calls import is_unsigned
 from xomp.abi.layout import LayoutError, llvm_type
@@ -200,7 +199,7 @@ class Converter(Emitter):
             return ()
         self.bind(entry.args, arguments)
         last = entry.last_op
-        if last is None or last.name in _YIELDS or not last.has_trait(IsTerminator):
+        if last is None or not (last.successors or last.name.endswith(".unreachable")):
             terminator = self._convert_block(entry)
             return [self[old] for old in terminator.operands] if terminator else ()
         after = self.new_block(*map(llvm_type, _yielded_types(region)))

@@ -87,7 +87,7 @@ def power(
     multiply: Callable[[SSAValue, SSAValue], SSAValue],
     invert: Callable[[SSAValue, SSAValue], SSAValue],
 ) -> SSAValue:
-    """`base ** n` by repeated squaring. For a negative `n`, `invert` gets the power and the base."""
+    """`base ** n` by repeated squaring. If `n` is negative, `invert` gets that and the base."""
     base, known = c.get(op.operands[0]), c[op.operands[1]]
     if isinstance(known, int) and 0 < known <= _LARGEST_UNROLLED_POWER:
         product = None

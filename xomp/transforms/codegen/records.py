@@ -27,7 +27,7 @@ from xomp.transforms.codegen.values import (
 
 
 def _position(op: Operation, type: Attribute, coor: ArrayAttr[Attribute]) -> tuple[int, ...]:
-    """A field is named with its record after it. `llvm` nests an array's last dimension outermost."""
+    """A field's name has its record after it. `llvm` puts an array's last subscript first."""
     steps = [
         step.data if isinstance(step, StringAttr) else step.value.data
         for step in coor
