@@ -24,6 +24,8 @@ DEVICE_NUMBER_FIELD = 2
 """The runtime fills these two when it loads an image."""
 
 DEFAULT_DEVICE = -1
+INITIAL_DEVICE = -1
+"""`omp_initial_device` in a `device` clause. To the runtime, that number is the default."""
 NO_TEAMS = -1
 
 IDENT = _struct([i32, i32, i32, i32, _ptr])
@@ -31,10 +33,13 @@ IDENT = _struct([i32, i32, i32, i32, _ptr])
 IDENT_KMPC = 2
 
 ENTRY = _struct([i64, i16, i16, i32, _ptr, _ptr, i64, i64, _ptr])
-"""Reserved, version, kind, flags, host address, device symbol, size (0: a kernel), unused."""
+"""Reserved, version, kind, flags, host address, device symbol, size (0: a kernel), data, unused."""
 ENTRY_VERSION = 1
 ENTRY_KIND_OPENMP = 1
 ENTRY_FLAG_LINK = 1
+ENTRY_FLAG_REQUIRES = 0x10
+"""The entry names nothing, and its data are the bits of a `requires` directive."""
+REQUIRES_UNIFIED_SHARED_MEMORY = 0x8
 
 IMAGE = _struct([_ptr, _ptr, _ptr, _ptr])
 """The bounds of the image's bytes, and of its entries."""

@@ -58,7 +58,7 @@ def constant_of(value: Operand) -> int | None:
     owner = value.owner
     if isinstance(owner, Operation) and owner.name in ("llvm.mlir.constant", "arith.constant"):
         attribute = owner.properties["value"]
-        if IntegerAttr.constr().verifies(attribute):
+        if isinstance(attribute, IntegerAttr):
             return attribute.value.data
     return None
 
@@ -153,7 +153,7 @@ class Builder:
         """An integer constant or, for 0, the zero of any type. An SSA value passes through."""
         if not isinstance(value, int):
             return value
-        if IntegerType.constr().verifies(type):
+        if isinstance(type, IntegerType):
             return self.value("llvm.mlir.constant", (), type, value=_integer(value, type.bitwidth))
         assert value == 0
         return self.zero(type)
@@ -333,7 +333,12 @@ class Builder:
         results = () if output is None or isinstance(output, LLVMVoidType) else (output,)
         segments = _dense(32, len(operands), 0)
         return self.op(
-            name, operands, results, operandSegmentSizes=segments, op_bundle_sizes=_dense(32), **more
+            name,
+            operands,
+            results,
+            operandSegmentSizes=segments,
+            op_bundle_sizes=_dense(32),
+            **more,
         )
 
     def call(

@@ -1,0 +1,178 @@
+"""`omp-lower-data-directives`: `target data`, `enter data`, `exit data` and `update`."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp, i32, i64
+from xdsl.ir import Operation, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.abi import layout
+from xomp.abi.map_types import MapType
+from xomp.dialects import omp
+from xomp.dialects.diagnostics import unsupported
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.transforms.offload.device_module import modules_of
+from xomp.transforms.offload.entries import Entry, Flattener, label
+from xomp.transforms.offload.map_tree import erase_construct, read_tree, read_trees
+from xomp.transforms.offload.placement import Placement, place, readable
+from xomp.transforms.offload.transfers import as_written, call_data, device_number, refresh, update
+from xomp.transforms.stage import Device
+from xomp.transforms.symbols import Symbols
+
+
+@contextmanager
+def _if_enabled(b: Builder, construct: omp.IfClause) -> Generator[None]:
+    if construct.if_expr is None:
+        yield
+    else:
+        with b.if_(construct.if_expr):
+            yield
+
+
+def _flatten(b: Builder, construct: omp.MapClause) -> tuple[list[Placement], Flattener]:
+    roots = [place(b, tree) for tree in read_trees(construct)]
+    flattener = Flattener(b)
+    flattener.add_trees(roots)
+    return roots, flattener
+
+
+def enter_data(b: Builder, op: omp.TargetEnterDataOp) -> None:
+    with _if_enabled(b, op):
+        device, (roots, flattener) = device_number(b, op), _flatten(b, op)
+        refresh(b, device, roots, ClauseMapFlags.TO)
+        call_data(b, "begin", device, flattener.entries())
+
+
+def exit_data(b: Builder, op: omp.TargetExitDataOp) -> None:
+    with _if_enabled(b, op):
+        call_data(b, "end", device_number(b, op), _flatten(b, op)[1].entries(leaving=True))
+
+
+def update_data(b: Builder, op: omp.TargetUpdateOp) -> None:
+    with _if_enabled(b, op):
+        update(b, device_number(b, op), [place(b, tree) for tree in read_trees(op)], as_written)
+
+
+@dataclass
+class _Lookup:
+    """One item of `use_device_addr` or `use_device_ptr`."""
+
+    root: Placement
+    holds_address: bool
+    """Whether the variable is a pointer or a descriptor, of which the region gets a copy."""
+    entry: Entry
+
+    @staticmethod
+    def of(b: Builder, op: omp.TargetDataOp, value: SSAValue, is_pointer: bool) -> "_Lookup":
+        root = place(b, read_tree(value, op))
+        data = root.children[0] if root.node.described else root
+        base, begin = data.base, data.begin
+        if is_pointer and data is root:
+            base = begin = b.load(ptr, readable(b, root.base, root.exists))
+        name = label(root.node, root.node.name)
+        entry = Entry(base, begin, 0, MapType.RETURN_PARAM, name, active=data.exists)
+        return _Lookup(root, is_pointer or data is not root, entry)
+
+    def variable(self, b: Builder, address: SSAValue) -> SSAValue:
+        """What the region sees, given the address on the device."""
+        if not self.holds_address:
+            return address
+        root, type = self.root, self.root.node.op.var_type
+        copy = b.alloca(type if root.node.described else ptr)
+        if root.node.described:
+            b.copy(copy, readable(b, root.base, root.exists), layout.size_of(type))
+        b.store(address, copy)
+        return b.select(root.exists, copy, b.zero()) if root.exists else copy
+
+
+def data_region(b: Builder, op: omp.TargetDataOp) -> None:
+    device, (roots, flattener) = device_number(b, op), _flatten(b, op)
+    lookups = [_Lookup.of(b, op, value, False) for value in op.use_device_addr_vars]
+    lookups += [_Lookup.of(b, op, value, True) for value in op.use_device_ptr_vars]
+    found = [lookup.entry for lookup in lookups]
+
+    def begin() -> Sequence[SSAValue]:
+        refresh(b, device, roots, ClauseMapFlags.TO)
+        mapped = flattener.entries()
+        bases = call_data(b, "begin", device, mapped + found).bases
+        return [b.load(ptr, b.gep(ptr, bases, len(mapped) + n)) for n in range(len(found))]
+
+    on_host = [entry.base for entry in found]
+    addresses = b.if_else(op.if_expr, begin, lambda: on_host) if op.if_expr else begin()
+    b.inline(op.region, [each.variable(b, at) for each, at in zip(lookups, addresses, strict=True)])
+    with _if_enabled(b, op):
+        leaving = flattener.entries(leaving=True) + found
+        # The region may have deleted an item that had to be present on entry.
+        for entry in leaving:
+            entry.type &= ~MapType.PRESENT
+        call_data(b, "end", device, leaving)
+        refresh(b, device, roots, ClauseMapFlags.FROM)
+
+
+def data_region_in_place(b: Builder, op: omp.TargetDataOp) -> None:
+    values = (*op.use_device_addr_vars, *op.use_device_ptr_vars)
+    b.inline(op.region, [read_tree(value, op).op.var_ptr for value in values])
+
+
+def _bytes(b: Builder, op: omp.TargetAllocMemOp) -> Operand:
+    size: Operand = layout.size_of(op.in_type)
+    for count in (*op.typeparams, *op.shape):
+        size = b.mul(size, b.resize(count, i64))
+    return size
+
+
+def allocate(b: Builder, op: omp.TargetAllocMemOp) -> None:
+    memory = b.ask_runtime("omp_target_alloc", _bytes(b, op), b.resize(op.device, i32))
+    op.result.replace_all_uses_with(b.convert("ptrtoint", memory, i64))
+
+
+def allocate_in_place(b: Builder, op: omp.TargetAllocMemOp) -> None:
+    memory = b.ask_runtime("malloc", _bytes(b, op))
+    op.result.replace_all_uses_with(b.convert("ptrtoint", memory, i64))
+
+
+def free(b: Builder, op: omp.TargetFreeMemOp) -> None:
+    memory = b.convert("inttoptr", op.heapref, ptr)
+    b.call_runtime("omp_target_free", memory, b.resize(op.device, i32))
+
+
+def free_in_place(b: Builder, op: omp.TargetFreeMemOp) -> None:
+    b.call_runtime("free", b.convert("inttoptr", op.heapref, ptr))
+
+
+_Handler = Callable[[Builder, Any], None]
+
+# What each directive does with a device, and where the data never leave the memory they are in.
+HANDLERS: dict[type[Operation], tuple[_Handler, _Handler | None]] = {
+    omp.TargetDataOp: (data_region, data_region_in_place),
+    omp.TargetEnterDataOp: (enter_data, None),
+    omp.TargetExitDataOp: (exit_data, None),
+    omp.TargetUpdateOp: (update_data, None),
+    omp.TargetAllocMemOp: (allocate, allocate_in_place),
+    omp.TargetFreeMemOp: (free, free_in_place),
+}
+
+
+@dataclass(frozen=True)
+class LowerDataDirectivesPass(ModulePass):
+    name = "omp-lower-data-directives"
+
+    device: Device = "cpu"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        for module in modules_of(op):
+            symbols = Symbols(module)
+            in_place = module is not op or self.device == "host"
+            functions = (each for each in module.ops if not isinstance(each, ModuleOp))
+            directives = [d for each in functions for d in each.walk() if type(d) in HANDLERS]
+            for directive in reversed(directives):
+                if isinstance(directive, omp.StandaloneDataOp) and directive.depend_vars:
+                    raise unsupported("'depend' without 'omp-defer-targets'", directive)
+                if handler := HANDLERS[type(directive)][in_place]:
+                    handler(Builder.before(directive, symbols), directive)
+                erase_construct(directive)

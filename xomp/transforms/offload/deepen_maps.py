@@ -1,0 +1,195 @@
+"""`omp-deepen-maps`: mapping a derived type maps its allocatable components, however deep.
+
+OpenMP also applies each component's own default mapper. Flang does both only for some list items,
+and through invented mappers that move a type one field at a time. This pass replaces those: a
+type with neither gets no mapper at all, and any other a mapper that moves the record in one piece
+and then follows its allocatables.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.dialects import fir, omp
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.offload.expand_descriptors import DESCRIPTOR_FLAGS
+from xomp.transforms.offload.fir_maps import MapBuilder
+from xomp.transforms.offload.map_tree import MOTION, MapNode, Path, constructs_with_maps, read_trees
+from xomp.transforms.symbols import Symbols, symbol_name
+
+_DEFAULT = "_omp_default_mapper"
+_DEEP = ".deep"
+
+
+def _inner_records(record: fir.RecordType) -> Iterator[fir.RecordType]:
+    """The types of the components that lie inside the record itself."""
+    elements = map(fir.unwrap_sequence, record.field_types)
+    return (element for element in elements if isinstance(element, fir.RecordType))
+
+
+def has_allocatables(type: Attribute) -> bool:
+    return isinstance(type, fir.RecordType) and (
+        any(map(fir.is_allocatable, type.field_types))
+        or any(map(has_allocatables, _inner_records(type)))
+    )
+
+
+def _is_invented(mapper: omp.DeclareMapperOp) -> bool:
+    """Whether Flang made this mapper. Its maps, unlike a user's, are implicit."""
+    maps = [op for op in mapper.body.ops if isinstance(op, omp.MapInfoOp)]
+    return mapper.sym_name.data.endswith(_DEFAULT) and all(
+        ClauseMapFlags.IMPLICIT in op.map_type.data for op in maps
+    )
+
+
+def _scope_of(op: Operation) -> str:
+    """The scope around an op, as Flang spells it in a mapper's name: `MphysicsFstep`."""
+    while (parent := op.parent_op()) is not None and not isinstance(parent, ModuleOp):
+        op = parent
+    name = op.attributes.get("fir.internal_name")
+    text = getattr(name, "data", None) or symbol_name(op) or ""
+    return "F" if text == "_QQmain" else re.sub("^_QQ?", "", text).replace("P", "F")
+
+
+class Deepener:
+    def __init__(self, module: ModuleOp) -> None:
+        self.symbols = Symbols(module)
+        mappers = [op for op in module.ops if isinstance(op, omp.DeclareMapperOp)]
+        self.invented = {op.sym_name.data for op in mappers if _is_invented(op)}
+        self.defaults = [
+            op
+            for op in mappers
+            if op.sym_name.data.endswith(_DEFAULT) and op.sym_name.data not in self.invented
+        ]
+        self.visible: dict[Attribute, str] = {}
+        """The user's default mapper for each type, in the scope being worked on."""
+        self.made: dict[tuple[Attribute, frozenset[str]], str] = {}
+
+    def enter_scope_of(self, construct: Operation) -> None:
+        scope = _scope_of(construct)
+        self.visible = {}
+        for mapper in sorted(self.defaults, key=lambda op: len(op.sym_name.data)):
+            name = mapper.sym_name.data
+            if isinstance(mapper.type, fir.RecordType):
+                type_name = mapper.type.type_name.rpartition("T")[2]
+                declared_in = name.removeprefix("_QQ").removesuffix(type_name + _DEFAULT)
+                if "F" not in declared_in or scope.startswith(declared_in):
+                    self.visible[mapper.type] = name
+
+    def is_restricted(self, record: fir.RecordType) -> bool:
+        """Whether a user's mapper governs some of the record's own storage."""
+        inner = _inner_records(record)
+        return any(each in self.visible or self.is_restricted(each) for each in inner)
+
+    def mapper_for(self, type: Attribute, user: Operation) -> SymbolRefAttr | None:
+        record = fir.scalar_type(type)
+        if record in self.visible:
+            return SymbolRefAttr(self.visible[record])
+        if not isinstance(record, fir.RecordType) or not self.is_deep(record):
+            return None
+        key = (record, frozenset(self.visible.values()))
+        if key not in self.made:
+            # Named before it is built, since a type can have allocatable components of itself.
+            self.made[key] = self.symbols.unique(record.type_name + _DEEP)
+            self.declare(self.made[key], record, user)
+        return SymbolRefAttr(self.made[key])
+
+    def is_deep(self, record: fir.RecordType) -> bool:
+        return has_allocatables(record) or self.is_restricted(record)
+
+    def declare(self, name: str, record: fir.RecordType, user: Operation) -> None:
+        info = omp.DeclareMapperInfoOp.of(location=user.location)
+        block = Block([info], arg_types=[fir.ReferenceType(record)])
+        self.symbols.add(
+            omp.DeclareMapperOp.of(
+                sym_name=name, type=record, body=Region(block), location=user.location
+            )
+        )
+        root = MapBuilder(info).map(block.args[0], MOTION, "")
+        self.add_components(root, block.args[0], root.op)
+        root.save()
+        info.set_clause("map_vars", [root.op.omp_ptr])
+
+    def add_components(self, parent: MapNode, address: SSAValue, anchor: Operation) -> None:
+        """Gives a record that is mapped whole a child for each component that needs one."""
+        record = fir.unwrap_reference(address.type)
+        assert isinstance(record, fir.RecordType)
+        parent.is_partial = self.is_restricted(record)
+        listed = {child.path for child in parent.children}
+        b = MapBuilder(anchor)
+
+        def add(address: SSAValue, record: fir.RecordType, prefix: Path, owner: str) -> None:
+            for number, (field, type) in enumerate(record.fields):
+                path, name = (*prefix, number), f"{owner}%{field}" if parent.name else ""
+                inner = fir.unwrap_sequence(type)
+                is_deep = isinstance(inner, fir.RecordType) and self.is_deep(inner)
+                needed = is_deep or fir.is_allocatable(type) or inner in self.visible
+                if path in listed or not (needed or parent.op.partial_map.value.data):
+                    continue
+                component = b.component(address, number)
+                if isinstance(type, fir.RecordType) and is_deep and type not in self.visible:
+                    add(component, type, path, name)
+                else:
+                    node = self.map_component(b, component, parent.flags, name)
+                    parent.children.append(MapNode(node.op, path, node.children))
+
+        add(address, record, (), parent.name)
+
+    def map_component(
+        self, b: MapBuilder, address: SSAValue, flags: ClauseMapFlags, name: str
+    ) -> MapNode:
+        type = fir.unwrap_reference(address.type)
+        if fir.is_pointer(type):
+            # The descriptor alone, as a copy of the whole record would move it.
+            return b.map(address, flags, name, map_capture_type=omp.VariableCaptureKind.BY_COPY)
+        mapper = self.mapper_for(type, b.anchor)
+        if not fir.is_allocatable(type):
+            return b.map(address, flags, name, mapper_id=mapper)
+        data = b.pointee(address, flags, mapper_id=mapper)
+        return MapNode(b.map(address, DESCRIPTOR_FLAGS, name).op, children=[data])
+
+    def deepen(self, tree: MapNode, construct: omp.MapClause) -> None:
+        in_mapper = (
+            construct.parent_op() if isinstance(construct, omp.DeclareMapperInfoOp) else None
+        )
+        for node in list(tree.walk()):
+            record = fir.unwrap_sequence(node.op.var_type)
+            if node.mapper in self.invented:
+                node.op.mapper_id = None
+            if not isinstance(record, fir.RecordType) or node.mapper or node.is_partial:
+                continue
+            if node.by_copy or ClauseMapFlags.PRIVATE in node.flags:
+                continue
+            is_scalar = not fir.rank_of(node.op.var_ptr.type)
+            is_the_element = in_mapper is not None and node is tree and not node.is_pointee
+            if not is_scalar or not (node.children or is_the_element):
+                node.op.mapper_id = self.mapper_for(record, construct)
+            elif self.is_deep(record):
+                # A mapper would map the listed components a second time.
+                address = node.op.var_ptr
+                if node.is_pointee:
+                    address = MapBuilder(node.op).data_address(address)
+                self.add_components(node, address, node.op)
+        tree.save()
+
+
+@dataclass(frozen=True)
+class DeepenMapsPass(ModulePass):
+    name = "omp-deepen-maps"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        deepener = Deepener(op)
+        for construct in constructs_with_maps(op):
+            owner = construct.parent_op()
+            name = owner.sym_name.data if isinstance(owner, omp.DeclareMapperOp) else ""
+            if name not in deepener.invented and _DEEP not in name:
+                deepener.enter_scope_of(construct)
+                for tree in read_trees(construct):
+                    deepener.deepen(tree, construct)
+        for name in deepener.invented:
+            deepener.symbols.erase(name)

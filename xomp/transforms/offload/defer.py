@@ -1,0 +1,166 @@
+"""`omp-defer-targets`: `nowait`, `depend` and `in_reduction` put a target construct in a task.
+
+What the region takes by value is copied when the task is made, not when it runs.
+"""
+
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp, i1, i64
+from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.dialects import omp
+from xomp.dialects.diagnostics import unsupported
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.builder import Builder
+from xomp.transforms.offload.map_tree import (
+    MOTION,
+    MapNode,
+    clauses_of,
+    erase_unused_maps,
+    read_trees,
+)
+from xomp.transforms.offload.placement import Placement, place, readable
+from xomp.transforms.symbols import Symbols
+
+_Deferrable = omp.TargetOp | omp.StandaloneDataOp
+_TASK_CLAUSES = {
+    "depend_vars": ("depend_kinds",),
+    "in_reduction_vars": ("in_reduction_byref", "in_reduction_syms"),
+}
+
+
+def _move_into_task(op: _Deferrable, symbols: Symbols) -> omp.TaskOp:
+    b = Builder.before(op, symbols)
+    clauses = {name: op.clause(name) for name in _TASK_CLAUSES if hasattr(op, name)}
+    properties = {
+        key: op.properties.pop(key)
+        for name in clauses
+        for key in _TASK_CLAUSES[name]
+        if key in op.properties
+    }
+    reduced = clauses.get("in_reduction_vars", ())
+    body = Block(arg_types=[value.type for value in reduced])
+    undeferred = None if op.properties.pop("nowait", None) else b.const(0, i1)
+    task = omp.TaskOp.of(
+        **clauses, **properties, if_expr=undeferred, region=Region(body), location=op.location
+    )
+    b.insert(task)
+    op.detach()
+    body.add_ops([op, omp.TerminatorOp.of(location=op.location)])
+    return task
+
+
+class Snapshot:
+    """Rebuilds a task's maps inside it, on copies of the variables that are passed by value."""
+
+    def __init__(self, task: omp.TaskOp, target: omp.TargetOp, symbols: Symbols) -> None:
+        self.outside = Builder.before(task, symbols)
+        self.inside = Builder.before(target, symbols)
+        self.after = Builder.after(target, symbols)
+        self.target = target
+
+    def buffer(self, data: Placement) -> SSAValue:
+        """Copies a private array to the heap, and gives its new base."""
+        b = self.outside
+        size = b.select(data.exists, data.size, 0) if data.exists else data.size
+        memory = b.ask_runtime("malloc", size)
+        b.copy(memory, data.begin, size)
+        self.after.call_runtime("free", memory)
+        before = b.sub(
+            b.convert("ptrtoint", data.base, i64), b.convert("ptrtoint", data.begin, i64)
+        )
+        base = b.offset(memory, before)
+        return b.select(data.exists, base, b.zero()) if data.exists else base
+
+    def take(self, tree: MapNode) -> None:
+        is_private = ClauseMapFlags.PRIVATE in tree.data.flags
+        if not (tree.by_copy or is_private):
+            return
+        root = place(self.outside, tree)
+        if not tree.by_copy:
+            self.redirect(tree, self.buffer(root))
+            return
+        b, type = self.inside, tree.op.var_type
+        copy = b.alloca(type)
+        b.store(self.outside.load(type, readable(self.outside, root.base, root.exists)), copy)
+        if is_private and root.children:
+            b.store(self.buffer(root.children[0]), copy)
+        self.redirect(tree, b.select(root.exists, copy, b.zero()) if root.exists else copy)
+
+    def redirect(self, tree: MapNode, address: SSAValue) -> None:
+        """Gives the target a copy of a map, and of its pointee's, for another address."""
+        old = tree.op.omp_ptr
+        for node in (tree.described, tree):
+            if node is not None:
+                node.op = node.op.clone()
+                node.op.set_clause("var_ptr", [address])
+                node.op.set_clause("var_ptr_ptr", [address] if node.is_pointee else [])
+                self.inside.insert(node.op)
+        tree.save()
+        old.replace_uses_with_if(tree.op.omp_ptr, lambda use: use.operation is self.target)
+        erase_unused_maps([old])
+
+
+def _reduce_through_maps(task: omp.TaskOp, target: omp.TargetOp, symbols: Symbols) -> None:
+    """The region reduces into the task's copy of each variable, which it maps `tofrom`."""
+    snapshot = Snapshot(task, target, symbols)
+    originals, arguments = target.in_reduction_vars, target.block_args("in_reduction_vars")
+    copies = task.block_args("in_reduction_vars")
+    for original, argument, copy in zip(originals, arguments, copies, strict=True):
+        trees = [tree for tree in read_trees(target) if tree.op.var_ptr is original]
+        if not trees:
+            raise unsupported("'in_reduction' of a variable that the target does not map", target)
+        position = list(target.map_vars).index(trees[0].op.omp_ptr)
+        snapshot.redirect(trees[0], copy)
+        trees[0].by_copy = False
+        trees[0].data.flags = MOTION | ClauseMapFlags.ALWAYS
+        argument.replace_all_uses_with(target.block_args("map_vars")[position])
+    for argument in arguments:
+        target.entry_block.erase_arg(argument)
+    target.set_clause("in_reduction_vars", ())
+
+
+@dataclass(frozen=True)
+class DeferTargetsPass(ModulePass):
+    name = "omp-defer-targets"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        symbols = Symbols(op)
+        for construct in [each for each in op.walk() if isinstance(each, _Deferrable)]:
+            is_deferred = construct.nowait is not None
+            reduces = isinstance(construct, omp.TargetOp) and construct.in_reduction_vars
+            if not (is_deferred or construct.depend_vars or reduces):
+                continue
+            task = _move_into_task(construct, symbols)
+            construct.set_clause("depend_vars", ())
+            if isinstance(construct, omp.TargetOp):
+                _reduce_through_maps(task, construct, symbols)
+                snapshot = Snapshot(task, construct, symbols)
+                for clause in clauses_of(construct) if is_deferred else ():
+                    for tree in read_trees(construct, clause):
+                        snapshot.take(tree)
+            _move_maps_before(construct)
+
+
+def _move_maps_before(construct: _Deferrable) -> None:
+    """Maps are no values that a task could capture, so it gets copies of its own."""
+    assert construct.parent is not None
+    block = construct.parent
+    copies: dict[SSAValue, SSAValue] = {}
+
+    def local(value: SSAValue, user: Operation) -> SSAValue:
+        op = value.owner
+        if not isinstance(op, omp.MapInfoOp | omp.MapBoundsOp):
+            return value
+        if value not in copies:
+            copy = op if op.parent is block else op.clone()
+            if copy.parent is None:
+                block.insert_op_before(copy, user)
+            copy.operands = [local(operand, copy) for operand in copy.operands]
+            copies[value] = copy.results[0]
+        return copies[value]
+
+    construct.operands = [local(operand, construct) for operand in construct.operands]
+    erase_unused_maps(list(copies)[::-1])

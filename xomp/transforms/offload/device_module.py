@@ -1,0 +1,187 @@
+"""The nested module of device code: the closure of what the target regions refer to."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from xdsl.dialects.builtin import ArrayAttr, ModuleOp, StringAttr, SymbolRefAttr, i32
+from xdsl.ir import Block, Operation, Region, SSAValue
+
+from xomp.abi import offload
+from xomp.dialects import llvm, omp
+from xomp.transforms.builder import Builder, ptr
+from xomp.transforms.symbols import Symbols, set_visibility, symbol_name
+
+DECLARE_TARGET = "omp.declare_target"
+
+# Flang's names for a module's variables, the main program's, and a common block; and for the
+# description of a derived type, which `select type` knows by its address.
+_HOST_VARIABLE = re.compile(r"_Q(M\w+?|F)E[a-z0-9_]+|\w+_|__BLNK__")
+_TYPE_DESCRIPTION = re.compile(r"_Q.*E[.X]dt[.X].*")
+
+_QUERIES = {
+    "omp_is_initial_device": None,
+    "omp_get_device_num": offload.DEVICE_NUMBER_FIELD,
+}
+"""What libomp would answer for the host: zero, or a field of the device's environment."""
+
+
+def device_module_of(module: ModuleOp) -> ModuleOp | None:
+    nested = (op for op in module.ops if isinstance(op, ModuleOp))
+    return next((op for op in nested if offload.DEVICE_ATTRIBUTE in op.attributes), None)
+
+
+def modules_of(module: ModuleOp) -> Iterator[ModuleOp]:
+    """The host's module, and the device's if there is one."""
+    yield module
+    if device := device_module_of(module):
+        yield device
+
+
+def shares_memory(module: ModuleOp) -> bool:
+    requires = module.attributes.get("omp.requires")
+    return isinstance(requires, omp.ClauseRequiresAttr) and (
+        omp.ClauseRequires.UNIFIED_SHARED_MEMORY in requires.data
+    )
+
+
+def references(root: Operation) -> list[str]:
+    """The symbols that an op and those inside it name, apart from the host's mappers."""
+    names: dict[str, None] = {}
+    for op in root.walk():
+        for value in () if isinstance(op, omp.MapInfoOp) else op.properties.values():
+            if isinstance(value, SymbolRefAttr):
+                names[value.root_reference.data] = None
+            elif isinstance(op, omp.OpenMPOp) and ArrayAttr.constr().verifies(value):
+                listed = (each for each in value if isinstance(each, SymbolRefAttr))
+                names.update(dict.fromkeys(each.root_reference.data for each in listed))
+    return list(names)
+
+
+class Closure:
+    """Follows references among the host's symbols, as device code would."""
+
+    def __init__(self, host: Symbols) -> None:
+        self.host = host
+        self.unified = shares_memory(host.module)
+        self._references = cache(lambda name: references(host[name]))
+
+    def capture_clause(self, name: str) -> str | None:
+        declared = self.host[name].attributes.get(DECLARE_TARGET)
+        clause = declared.capture_clause if isinstance(declared, omp.DeclareTargetAttr) else None
+        return clause.data if isinstance(clause, omp.DeclareTargetCaptureClauseAttr) else None
+
+    def is_linked(self, name: str) -> bool:
+        """Whether device code reaches this global through a pointer, which each launch sets.
+
+        The pointer leads to the mapped copy, or else to the host's variable. That is `declare
+        target link`, and also what becomes of a host variable that lacks `declare target`.
+        """
+        variable = self.host[name]
+        if not isinstance(variable, llvm.GlobalOp):
+            return False
+        if variable.constant or _TYPE_DESCRIPTION.fullmatch(name):
+            return bool(_TYPE_DESCRIPTION.fullmatch(name))
+        is_defined = variable.value is not None or bool(variable.body.blocks)
+        if clause := self.capture_clause(name):
+            return clause == omp.DeclareTargetCaptureClause.LINK or self.unified or not is_defined
+        return bool(_HOST_VARIABLE.fullmatch(name)) or not is_defined
+
+    def resident_variables(self) -> list[str]:
+        """The globals that are on the device from start to end."""
+        return [
+            name
+            for name, op in self.host.by_name.items()
+            if isinstance(op, llvm.GlobalOp)
+            and not op.constant
+            and self.capture_clause(name)
+            and not self.is_linked(name)
+        ]
+
+    def reach(self, names: list[str]) -> tuple[list[str], list[str]]:
+        """The symbols to copy to the device, and the globals to link, starting from `names`."""
+        copied: dict[str, None] = {}
+        linked: dict[str, None] = {}
+        # An initialiser needs a constant address, so what it names is copied.
+        pending = [(name, True) for name in reversed(names)]
+        while pending:
+            name, from_code = pending.pop()
+            if name not in self.host:
+                continue
+            if from_code and self.is_linked(name):
+                linked[name] = None
+            elif name not in copied:
+                copied[name] = None
+                is_code = not isinstance(self.host[name], llvm.GlobalOp)
+                pending += [(each, is_code) for each in reversed(self._references(name))]
+        return list(copied), list(linked)
+
+
+class DeviceModule:
+    def __init__(self, closure: Closure, device: str) -> None:
+        self.closure = closure
+        host = closure.host
+        module = device_module_of(host.module)
+        if module is None:
+            attributes = {offload.DEVICE_ATTRIBUTE: StringAttr(device)}
+            module = ModuleOp([], attributes, StringAttr(offload.DEVICE_MODULE))
+            module.location = host.module.location
+            host.module.body.block.add_op(module)
+        self.symbols = Symbols(module)
+        self.resident = closure.resident_variables()
+        for name in self.resident:
+            self.copy([name, *closure.reach([name])[0]])
+
+    def copy(self, names: list[str]) -> None:
+        for name in names:
+            if name in self.symbols:
+                continue
+            op = self.closure.host[name].clone()
+            self.symbols.add(op)
+            if isinstance(op, llvm.FuncOp) and name.removesuffix("_") in _QUERIES:
+                self._answer(op, _QUERIES[name.removesuffix("_")])
+            if isinstance(op, llvm.FuncOp | llvm.GlobalOp):
+                self._set_linkage(op)
+            if not isinstance(op, llvm.GlobalOp):
+                self.follow_links(op)
+
+    def _set_linkage(self, op: llvm.FuncOp | llvm.GlobalOp) -> None:
+        """Only what the runtime looks up is exported, and no host symbol can take its place."""
+        if symbol_name(op) in self.resident:
+            op.linkage = llvm.LinkageAttr("external")
+            set_visibility(op, "protected")
+        elif op.body.blocks or "value" in op.properties:
+            op.linkage = llvm.LinkageAttr("internal")
+            set_visibility(op, "default")
+        op.properties.pop("comdat", None)
+
+    def _answer(self, function: llvm.FuncOp, field: int | None) -> None:
+        if function.body.blocks:
+            return
+        function.body.add_block(Block(arg_types=function.function_type.inputs))
+        b = Builder(self.symbols, function.body.block, function.location)
+        answer = 0 if field is None else b.load(i32, b.gep(i32, self._environment(b), field))
+        b.ret(b.resize(answer, function.function_type.output))
+
+    def _environment(self, b: Builder) -> SSAValue:
+        if offload.DEVICE_ENVIRONMENT not in self.symbols:
+            type = offload.DEVICE_ENVIRONMENT_TYPE
+            variable = b.define(offload.DEVICE_ENVIRONMENT, type, linkage="external")
+            set_visibility(variable, "protected")
+        return b.address_of(offload.DEVICE_ENVIRONMENT)
+
+    def link_pointer(self, b: Builder, name: str) -> SSAValue:
+        """The address of the pointer to a linked global."""
+        pointer = f"{name}_link"
+        if pointer not in self.symbols:
+            b.define(pointer, ptr)
+        return b.address_of(pointer)
+
+    def follow_links(self, code: Operation | Region) -> None:
+        for op in [op for op in code.walk() if isinstance(op, llvm.AddressOfOp)]:
+            name = op.global_name.root_reference.data
+            if name in self.closure.host and self.closure.is_linked(name):
+                b = Builder.before(op, self.symbols)
+                op.result.replace_all_uses_with(b.load(ptr, self.link_pointer(b, name)))
+                op.detach()
+                op.erase()

@@ -1,0 +1,229 @@
+"""Flattens map trees into the entries that libomptarget works through.
+
+The runtime knows only ranges of bytes, each with a map type. For one tree they are:
+
+- each separate piece of *storage*, which has a reference count. For a partial record that is
+  the span of its mapped members, and it moves no data;
+- each *member*, marked `MEMBER_OF` its storage, so that it moves data but is not counted;
+- for each pointee, an *attachment*, which aims the device's copy of the pointer at it. For a
+  descriptor this also sends the bounds, and keeps both safe from later copies of the record.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+
+from xdsl.ir import Attribute, SSAValue
+
+from xomp.abi import layout
+from xomp.abi.map_types import MapType
+from xomp.dialects import llvm
+from xomp.dialects.diagnostics import place_of, unsupported
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.builder import Builder, Operand
+from xomp.transforms.offload.map_tree import MapNode
+from xomp.transforms.offload.placement import POINTER_SIZE, Placement, both
+
+MOTION = MapType.TO | MapType.FROM
+MODIFIERS = MapType.IMPLICIT | MapType.CLOSE | MapType.PRESENT | MapType.OMPX_HOLD
+
+_BITS = {
+    ClauseMapFlags.STORAGE: MapType.NONE,
+    ClauseMapFlags.TO: MapType.TO,
+    ClauseMapFlags.FROM: MapType.FROM,
+    ClauseMapFlags.ALWAYS: MapType.ALWAYS,
+    ClauseMapFlags.DELETE: MapType.DELETE,
+    ClauseMapFlags.PTR_AND_OBJ: MapType.PTR_AND_OBJ,
+    ClauseMapFlags.RETURN_PARAM: MapType.RETURN_PARAM,
+    ClauseMapFlags.PRIVATE: MapType.PRIVATE,
+    ClauseMapFlags.LITERAL: MapType.LITERAL,
+    ClauseMapFlags.IS_DEVICE_PTR: MapType.LITERAL,
+    ClauseMapFlags.IMPLICIT: MapType.IMPLICIT,
+    ClauseMapFlags.CLOSE: MapType.CLOSE,
+    ClauseMapFlags.PRESENT: MapType.PRESENT,
+    ClauseMapFlags.OMPX_HOLD: MapType.OMPX_HOLD,
+}
+
+
+def map_type_of(node: MapNode) -> MapType:
+    for flag in node.flags:
+        if flag not in _BITS:
+            raise unsupported(f"the map modifier '{str(flag.name).lower()}'", node.op)
+    return reduce(or_, (_BITS[flag] for flag in node.flags), MapType.NONE)
+
+
+def _holds_pointers(type: Attribute) -> bool:
+    if isinstance(type, llvm.LLVMStructType):
+        return any(map(_holds_pointers, type.types))
+    if isinstance(type, llvm.LLVMArrayType):
+        return _holds_pointers(type.type)
+    return isinstance(type, llvm.LLVMPointerType)
+
+
+def is_refreshed(node: MapNode) -> bool:
+    """Whether `always` is done by an update: the runtime's would overwrite attached pointers."""
+    return (
+        ClauseMapFlags.ALWAYS | ClauseMapFlags.TO in node.flags
+        and not (node.described or node.is_partial or node.by_copy)
+        and _holds_pointers(layout.storage_type(node.op.var_type))
+    )
+
+
+def label(node: MapNode, name: str) -> str:
+    """What the runtime prints for an entry, and the checker reads."""
+    path, line, column = place_of(node.op) or ("unknown", 0, 0)
+    return f";{name};{path};{line};{column};;" if name else ""
+
+
+@dataclass(eq=False)
+class Entry:
+    base: SSAValue
+    begin: SSAValue
+    size: Operand
+    type: MapType
+    name: str = ""
+    mapper: str | None = None
+    parent: Entry | None = None
+    active: SSAValue | None = None
+    """Where this is false, the entry becomes a literal, which maps nothing."""
+    to_if: SSAValue | None = None
+    """Where this is true, the entry is also copied to the device."""
+    is_bookkeeping: bool = False
+    """Whether the entry keeps descriptors right, and so ignores the user's map type."""
+    is_pointee: bool = False
+
+    def type_word(self, b: Builder, static: Operand) -> Operand:
+        """The map type at run time, given the bits that do not depend on this entry's data."""
+        if self.to_if:
+            static = b.select(self.to_if, b.binary("or", static, MapType.TO), static)
+        if self.active:
+            idle = MapType.LITERAL | (self.type & MapType.TARGET_PARAM)
+            static = b.select(self.active, static, int(idle))
+        return static
+
+
+@dataclass
+class Flattener:
+    b: Builder
+    groups: list[list[Entry]] = field(default_factory=list[list[Entry]])
+    """Each piece of storage, followed by its members."""
+    attachments: list[Entry] = field(default_factory=list[Entry])
+    entry_of: dict[MapNode, Entry] = field(default_factory=dict[MapNode, Entry])
+    keeps_always: bool = False
+
+    def entries(self, *, leaving: bool = False) -> list[Entry]:
+        """Of two entries for the same storage only the first moves data, so put those first that
+        do, and variables before the pointers that may lead into them."""
+
+        def order(group: list[Entry]) -> tuple[bool, bool, bool, bool]:
+            type = reduce(or_, (entry.type for entry in group))
+            needed = MapType.FROM if leaving else MapType.TO
+            return group[0].size == 0, group[0].is_pointee, needed not in type, MOTION not in type
+
+        ordered = [entry for group in sorted(self.groups, key=order) for entry in group]
+        return ordered if leaving else ordered + self.attachments
+
+    def add_trees(self, roots: Iterable[Placement]) -> None:
+        for root in roots:
+            if not root.node.by_copy:
+                self.add(root, None, root.node.name)
+                continue
+            for data in root.children:
+                self.add(data, None, root.node.name)
+                # The descriptor is not mapped here, but it may be part of something that is.
+                self.attach(data, root, root.node.name)
+
+    def add(self, place: Placement, group: list[Entry] | None, name: str) -> None:
+        node = place.node
+        name = node.name or name
+        is_frame = node.is_partial or node.described is not None
+        if group is None or not is_frame:
+            entry = self.entry_of[node] = self._entry(place, is_frame, name)
+            entry.parent = group[0] if group else None
+            if group is None:
+                self.groups.append(group := [])
+            group.append(entry)
+        for child in place.children:
+            if child.pointer is None or ClauseMapFlags.PTR_AND_OBJ in child.node.flags:
+                self.add(child, group, name)
+            else:
+                self.add(child, None, name)
+                self.attach(child, place, name)
+        if node.described:
+            group.append(self._bare_descriptor(place, group[0], name))
+        if node.is_pointee and node.path == () and MapType.PTR_AND_OBJ not in group[0].type:
+            self.attach(place, None, name)
+
+    def _entry(self, place: Placement, is_frame: bool, name: str) -> Entry:
+        node = place.node
+        type = self._frame_type(node) if is_frame else map_type_of(node)
+        if is_refreshed(node) and not self.keeps_always:
+            type &= ~MapType.ALWAYS
+        explicit_pointer = place.pointer if MapType.PTR_AND_OBJ in type else None
+        return Entry(
+            explicit_pointer or place.base,
+            place.begin,
+            place.size,
+            type,
+            label(node, name),
+            node.mapper,
+            active=place.exists,
+            # The gaps of a strided array come back too, so they must have been sent.
+            to_if=place.has_gaps if type & MOTION == MapType.FROM else None,
+            is_pointee=place.pointer is not None,
+        )
+
+    def _frame_type(self, node: MapNode) -> MapType:
+        """The type of storage that is mapped only for the sake of its children.
+
+        Deleting a component's data only releases the record, which may be in use for others.
+        """
+        if node.described:
+            return map_type_of(node.described) & (MapType.IMPLICIT | MapType.DELETE)
+        types = [
+            self._frame_type(c) if c.is_partial else map_type_of(c.data) for c in node.children
+        ]
+        implicit = all(MapType.IMPLICIT in type for type in types)
+        in_place = [t for t, c in zip(types, node.children, strict=True) if not c.data.is_pointee]
+        modifiers = reduce(or_, in_place, MapType.NONE) & MODIFIERS & ~MapType.IMPLICIT
+        return modifiers | (MapType.IMPLICIT if implicit else MapType.NONE)
+
+    def _bare_descriptor(self, place: Placement, storage: Entry, name: str) -> Entry:
+        """Sends a descriptor that has no data to be attached to: unallocated, or empty."""
+        b, data = self.b, place.children[0]
+        assert data.exists is not None
+        is_null = b.binary("xor", data.exists, 1)
+        unattached = b.binary("or", is_null, b.icmp("eq", data.size, 0))
+        # The descriptor of a `declare target` variable is always present, so never new. An
+        # implicit map must still leave alone what the device has allocated for itself.
+        overwrites = not place.node.path and ClauseMapFlags.IMPLICIT not in data.node.flags
+        return Entry(
+            place.base,
+            place.begin,
+            place.size,
+            MapType.TO | MapType.ALWAYS if overwrites else MapType.TO,
+            label(place.node, name),
+            parent=storage,
+            active=both(b, place.exists, is_null if overwrites else unattached),
+            is_bookkeeping=True,
+        )
+
+    def attach(self, data: Placement, holder: Placement | None, name: str) -> None:
+        assert data.pointer is not None
+        if ClauseMapFlags.PRIVATE in data.node.flags:
+            return
+        size = holder.size if holder and holder.node.described else POINTER_SIZE
+        self.attachments.append(
+            Entry(
+                data.pointer,
+                data.begin,
+                size,
+                MapType.ATTACH | MapType.ALWAYS,
+                label(data.node, name),
+                active=data.exists,
+                is_bookkeeping=True,
+            )
+        )

@@ -1,0 +1,64 @@
+"""`omp-expand-descriptor-maps`: a map of a descriptor also maps the data that it describes.
+
+    map(tofrom: box)   becomes   map(always, to: box), with the child map(tofrom: *box.base_addr)
+
+The child takes the user's map type, bounds and mapper. Flang has usually done this already.
+"""
+
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
+
+from xomp.dialects import fir, omp
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.offload.fir_maps import MapBuilder
+from xomp.transforms.offload.map_tree import (
+    MapNode,
+    clauses_of,
+    constructs_with_maps,
+    read_trees,
+)
+
+DESCRIPTOR_FLAGS = ClauseMapFlags.ALWAYS | ClauseMapFlags.TO
+_FOR_THE_DATA = ("mapper_id", "partial_map")
+
+
+def is_plain_descriptor(node: MapNode) -> bool:
+    return (
+        isinstance(node.op.var_type, fir.BaseBoxType)
+        and fir.box_of(node.op.var_ptr.type) is not None
+        and not (node.is_pointee or node.by_copy or node.described)
+    )
+
+
+def expand(node: MapNode) -> None:
+    op = node.op
+    moved = {key: op.properties[key] for key in _FOR_THE_DATA if key in op.properties}
+    data = MapBuilder(op).pointee(op.var_ptr, node.flags, bounds=op.bounds, **moved)
+    data.children, node.children = node.children, [data]
+    node.flags = DESCRIPTOR_FLAGS | (node.flags & ClauseMapFlags.IMPLICIT)
+    node.is_partial = False
+    op.mapper_id = None
+    op.set_clause("bounds", ())
+
+
+@dataclass(frozen=True)
+class ExpandDescriptorMapsPass(ModulePass):
+    name = "omp-expand-descriptor-maps"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        for construct in constructs_with_maps(op):
+            trees = {clause: read_trees(construct, clause) for clause in clauses_of(construct)}
+            # These data are on the device already, so their descriptors are mapped alone.
+            resident = {tree.op for tree in trees.pop("has_device_addr_vars", ())}
+            looked_up = {tree.op.var_ptr for tree in trees.get("use_device_addr_vars", ())}
+            if isinstance(construct, omp.TargetDataOp):
+                resident |= {tree.op for tree in trees["map_vars"] if tree.op.var_ptr in looked_up}
+            for tree in (tree for listed in trees.values() for tree in listed):
+                plain = [node for node in tree.walk() if is_plain_descriptor(node)]
+                if plain and not (tree.op in resident and DESCRIPTOR_FLAGS in tree.flags):
+                    for node in plain:
+                        expand(node)
+                    tree.save()

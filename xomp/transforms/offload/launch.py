@@ -1,0 +1,87 @@
+"""The call that launches a kernel, with the grid that the host can work out for it."""
+
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import i32, i64
+from xdsl.ir import Operation, SSAValue
+
+from xomp.abi import offload
+from xomp.dialects import llvm, omp
+from xomp.dialects.diagnostics import place_of
+from xomp.transforms.builder import Builder, Operand, constant_of
+from xomp.transforms.offload.map_arrays import MapArrays
+
+_STDERR = 2
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Zero leaves a number to the runtime."""
+
+    teams: Operand
+    threads: Operand
+    trip_count: Operand
+
+    @staticmethod
+    def of(b: Builder, target: omp.TargetOp) -> "Grid":
+        on_host = dict(zip(target.block_args("host_eval_vars"), target.host_eval_vars, strict=True))
+
+        def known(value: SSAValue | None) -> Operand | None:
+            if value in on_host:
+                return b.resize(on_host[value], i64)
+            return constant_of(value) if value else None
+
+        inside = list(target.walk())
+        teams = next((op for op in inside if isinstance(op, omp.TeamsOp)), None)
+        limits = [known(teams.thread_limit)] if teams else []
+        if target.kernel_type and target.kernel_type.data is not omp.KernelType.GENERIC:
+            parallel = next((op for op in inside if isinstance(op, omp.ParallelOp)), None)
+            limits.append(known(parallel.num_threads) if parallel else None)
+        threads: Operand = 0
+        for limit in filter(None, limits):
+            threads = limit if threads == 0 else b.min(threads, limit)
+
+        trip_count: Operand = 0
+        loops = [op.loop_nest for op in inside if isinstance(op, omp.DistributeOp)]
+        if len(loops) == 1:
+            ranges = (loops[0].loop_lower_bounds, loops[0].loop_upper_bounds, loops[0].loop_steps)
+            trip_count = 1
+            for lower, upper, step in zip(*(map(known, each) for each in ranges), strict=True):
+                if lower is None or upper is None or not step:
+                    trip_count = 0
+                    break
+                # Only a hint, so a range that excludes its bound may count one too many.
+                trips = b.binary("sdiv", b.add(b.sub(upper, lower), step), step)
+                trip_count = b.mul(trip_count, b.max(trips, 0))
+        count = (known(teams.num_teams_upper) or 0) if teams else offload.NO_TEAMS
+        return Grid(count, threads, trip_count)
+
+
+def launch(
+    b: Builder, device: SSAValue, region_id: Operation, arrays: MapArrays, grid: Grid
+) -> None:
+    teams, threads = b.resize(grid.teams, i32), b.resize(grid.threads, i32)
+    sizes = llvm.LLVMArrayType(3, i32)
+    fields = [
+        offload.KERNEL_ARGUMENTS_VERSION,
+        *arrays.arguments,
+        grid.trip_count,
+        0,
+        b.aggregate(sizes, [teams]),
+        b.aggregate(sizes, [threads]),
+    ]
+    # The runtime modifies this struct, so it is filled again for every launch.
+    arguments = b.alloca(offload.KERNEL_ARGUMENTS)
+    b.store(b.aggregate(offload.KERNEL_ARGUMENTS, fields), arguments)
+    status = b.ask_runtime(
+        "__tgt_target_kernel", b.ident(), device, teams, threads, b.address_of(region_id), arguments
+    )
+    with b.if_(b.icmp("ne", status, 0)):
+        fail(b, "this target region could not be launched on device %d", b.resize(device, i32))
+
+
+def fail(b: Builder, message: str, *numbers: SSAValue) -> None:
+    """Ends the program with an error at the builder's location."""
+    where = b.string(str(place_of(b.location) or "xomp"))
+    b.call_runtime("dprintf", _STDERR, b.string(f"%s: error: {message}\n"), where, *numbers)
+    b.call_runtime("exit", 1)

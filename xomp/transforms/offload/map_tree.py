@@ -1,0 +1,196 @@
+"""A construct's maps as trees.
+
+In the IR, `map(a%b%c)` is one `omp.map.info` for `a` that lists all its descendants flat, each
+with a path of field numbers. Here each map is the child of the nearest map above it. A child is
+either a *member*, inside its parent's storage, or a *pointee*, which a pointer in that storage
+leads to. An allocatable is a descriptor with one pointee.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from xdsl.dialects.builtin import ArrayAttr, BoolAttr, DenseArrayBase, IntegerAttr, i64
+from xdsl.ir import Operation, SSAValue
+
+from xomp.abi import descriptor, layout
+from xomp.dialects import llvm, omp
+from xomp.dialects.diagnostics import CompileError
+from xomp.dialects.omp import ClauseMapFlags, VariableCaptureKind
+
+Path = tuple[int, ...]
+MOTION = ClauseMapFlags.TO | ClauseMapFlags.FROM
+
+OPTIONAL = "xomp.optional"
+"""On a map by copy: the variable may be absent, and then has a null address."""
+
+
+@dataclass(eq=False)
+class MapNode:
+    op: omp.MapInfoOp
+    path: Path = ()
+    """Field numbers, from the parent."""
+    children: list[MapNode] = field(default_factory=list["MapNode"])
+
+    @property
+    def flags(self) -> ClauseMapFlags:
+        return self.op.map_type.data
+
+    @flags.setter
+    def flags(self, flags: ClauseMapFlags) -> None:
+        self.op.map_type = omp.ClauseMapFlagsAttr(flags)
+
+    @property
+    def name(self) -> str:
+        return self.op.var_name.data if self.op.var_name else ""
+
+    @property
+    def mapper(self) -> str | None:
+        return self.op.mapper_id.root_reference.data if self.op.mapper_id else None
+
+    @property
+    def by_copy(self) -> bool:
+        """Whether a kernel gets the variable's value, with no storage mapped for it."""
+        return self.op.map_capture_type.data is VariableCaptureKind.BY_COPY
+
+    @by_copy.setter
+    def by_copy(self, by_copy: bool) -> None:
+        kind = VariableCaptureKind.BY_COPY if by_copy else VariableCaptureKind.BY_REF
+        self.op.map_capture_type = omp.VariableCaptureKindAttr(kind)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether only the children are mapped. The node's own map type is then meaningless."""
+        return bool(self.children and self.op.partial_map.value.data)
+
+    @is_partial.setter
+    def is_partial(self, partial: bool) -> None:
+        self.op.partial_map = BoolAttr.from_bool(partial)
+
+    @property
+    def is_pointee(self) -> bool:
+        return self.op.var_ptr_ptr is not None
+
+    @property
+    def described(self) -> MapNode | None:
+        """If this is a Fortran descriptor, the data that it describes."""
+        if len(self.children) == 1 and self.children[0].is_pointee:
+            stored = layout.storage_type(self.op.var_type)
+            header = tuple(part.type for part in descriptor.Field)
+            is_box = isinstance(stored, llvm.LLVMStructType) and (
+                stored.types.data[: len(header)] == header
+            )
+            if is_box or self.by_copy:
+                return self.children[0]
+        return None
+
+    @property
+    def data(self) -> MapNode:
+        """The node that carries the user's map type."""
+        return self.described or self
+
+    def walk(self) -> Iterator[MapNode]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def save(self) -> None:
+        """Writes this tree's shape back to the IR."""
+        members = list(self._descendants(()))
+        for _, node in members:
+            node.op.set_clause("members", ())
+            node.op.members_index = None
+        self.op.set_clause("members", [node.op.omp_ptr for _, node in members])
+        paths = [ArrayAttr([IntegerAttr(step, i64) for step in path]) for path, _ in members]
+        self.op.members_index = ArrayAttr(paths) if paths else None
+
+    def _descendants(self, prefix: Path) -> Iterator[tuple[Path, MapNode]]:
+        for child in self.children:
+            yield prefix + child.path, child
+            yield from child._descendants(prefix + child.path)
+
+
+def read_tree(value: SSAValue, user: Operation) -> MapNode:
+    op = value.owner
+    if not isinstance(op, omp.MapInfoOp):
+        raise CompileError(f"'{user.name}' can map only the result of an 'omp.map.info'", user)
+    root = MapNode(op)
+    nodes: dict[Path, MapNode] = {(): root}
+    members = list(zip(op.member_paths, op.members, strict=True))
+    # `a(1)%b` and `a(2)%b` have one path. A pointee belongs to the one with its own `var_ptr`.
+    by_address: dict[tuple[Path, SSAValue], MapNode] = {}
+    for path, member in sorted(members, key=lambda pair: len(pair[0])):
+        node = read_tree(member, op)
+        depth = max(length for length in range(len(path)) if path[:length] in nodes)
+        parent = by_address.get((path[:depth], node.op.var_ptr), nodes[path[:depth]])
+        node.path = path[depth:]
+        parent.children.append(node)
+        nodes[path] = by_address[path, node.op.var_ptr] = node
+    return root
+
+
+def read_trees(construct: omp.OpenMPOp, clause: str = "map_vars") -> list[MapNode]:
+    """The roots of a clause. It may list their descendants too, and a root more than once."""
+    trees = [read_tree(value, construct) for value in dict.fromkeys(construct.clause(clause))]
+    below = {node.op for tree in trees for node in tree.walk() if node is not tree}
+    return [tree for tree in trees if tree.op not in below]
+
+
+MAP_CLAUSES = ("map_vars", "has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_vars")
+
+
+def clauses_of(construct: omp.OpenMPOp) -> Iterator[str]:
+    """The clauses of a construct whose operands are maps."""
+    return (clause for clause in MAP_CLAUSES if hasattr(construct, clause))
+
+
+def constructs_with_maps(root: Operation) -> list[omp.MapClause]:
+    return [op for op in root.walk() if isinstance(op, omp.MapClause)]
+
+
+def arguments_of(construct: omp.OpenMPOp, clause: str) -> Sequence[SSAValue]:
+    """The region arguments that stand for a clause's maps, if the clause has any."""
+    bound = isinstance(construct, omp.RegionOp) and clause in construct.bound_clauses()
+    return construct.block_args(clause) if bound else ()
+
+
+def remove_maps(construct: omp.OpenMPOp, clause: str, unwanted: Callable[[int], bool]) -> None:
+    """Takes maps out of a clause by position, except those that the region refers to."""
+    values, arguments = construct.clause(clause), arguments_of(construct, clause)
+    is_target = isinstance(construct, omp.TargetOp) and clause == "map_vars"
+    molds = construct.private_maps.get_values() if is_target and construct.private_maps else ()
+    kept = [
+        position
+        for position in range(len(values))
+        if not unwanted(position)
+        or position in molds
+        or (arguments and arguments[position].first_use)
+    ]
+    if len(kept) == len(values):
+        return
+    construct.set_clause(clause, [values[position] for position in kept])
+    for position in sorted(set(range(len(arguments))) - set(kept), reverse=True):
+        entry = construct.regions[0].blocks[0]
+        entry.erase_arg(next(arg for arg in entry.args if arg is arguments[position]))
+    if molds:
+        moved = [kept.index(mold) if mold >= 0 else mold for mold in molds]
+        construct.properties["private_maps"] = DenseArrayBase.from_list(i64, moved)
+
+
+def erase_unused_maps(values: Iterable[SSAValue]) -> None:
+    """Erases the maps and bounds that nothing uses any more, and then theirs."""
+    for value in list(values):
+        op = value.owner
+        is_map = isinstance(op, omp.MapInfoOp | omp.MapBoundsOp)
+        if is_map and op.parent is not None and value.first_use is None:
+            operands = list(op.operands)
+            op.parent.erase_op(op)
+            erase_unused_maps(operands)
+
+
+def erase_construct(construct: Operation) -> None:
+    operands = list(construct.operands)
+    construct.detach()
+    construct.erase()
+    erase_unused_maps(operands)

@@ -1,0 +1,194 @@
+"""`omp-outline-kernels`: each target region becomes a kernel in the device module, and a launch.
+
+A region also stays on the host where the program can ask for that, with `if` or a device number.
+With `device=host`, and for a target region met on the device, it only runs in place.
+"""
+
+import re
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp, StringAttr, i8, i64
+from xdsl.ir import Operation, Region, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.abi import layout, offload
+from xomp.dialects import omp
+from xomp.dialects.diagnostics import place_of, unsupported
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.builder import Builder, ptr
+from xomp.transforms.offload.device_module import Closure, DeviceModule, references
+from xomp.transforms.offload.entries import Entry
+from xomp.transforms.offload.initial_thread import run_as_initial_thread
+from xomp.transforms.offload.kernel_arguments import KernelArguments, Parameters, Receiver
+from xomp.transforms.offload.launch import Grid, launch
+from xomp.transforms.offload.map_arrays import build_arrays
+from xomp.transforms.offload.map_tree import erase_construct, read_tree
+from xomp.transforms.offload.placement import both, place, readable
+from xomp.transforms.offload.register import region_id_name, uses_devices
+from xomp.transforms.offload.transfers import device_number, refresh
+from xomp.transforms.stage import Device
+from xomp.transforms.symbols import Symbols, set_visibility, symbol_name
+
+LOWERED_EARLIER = ("depend_vars", "in_reduction_vars", "private_vars", "thread_limit")
+"""Clauses that the stages before this one take from a target."""
+
+
+def _targets(root: Operation) -> list[omp.TargetOp]:
+    """Innermost and last first, and none of a nested module's."""
+    tops = (op for op in root.regions[0].ops if not isinstance(op, ModuleOp))
+    return [op for top in tops for op in top.walk() if isinstance(op, omp.TargetOp)][::-1]
+
+
+def _kernel_name(target: omp.TargetOp) -> str:
+    function: Operation = target
+    while symbol_name(function) is None and (parent := function.parent_op()):
+        function = parent
+    line = place.line if (place := place_of(target)) else 0
+    return re.sub(r"\W", "_", f"__omp_offloading_{symbol_name(function)}_l{line}", flags=re.ASCII)
+
+
+def _argument_in_place(b: Builder, target: omp.TargetOp, value: SSAValue) -> SSAValue:
+    """The variable itself, or a copy of one that is passed by copy."""
+    tree = read_tree(value, target)
+    if not (tree.by_copy or tree.is_pointee):
+        return tree.op.var_ptr
+    root = place(b, tree)
+    if tree.is_pointee:
+        return root.base
+    copy = b.alloca(tree.op.var_type)
+    b.copy(copy, readable(b, root.base, root.exists), layout.size_of(tree.op.var_type))
+    return b.select(root.exists, copy, b.zero()) if root.exists else copy
+
+
+def run_in_place(b: Builder, target: omp.TargetOp, reached: list[str] | None) -> None:
+    """`reached` is None where there are no threads of libomp's to keep apart from."""
+    arguments = [
+        *(_argument_in_place(b, target, value) for value in target.has_device_addr_vars),
+        *target.host_eval_vars,
+        *(_argument_in_place(b, target, value) for value in target.map_vars),
+    ]
+    if reached is None:
+        b.inline(target.region, arguments)
+    else:
+        run_as_initial_thread(b, target.region, arguments, _kernel_name(target), reached)
+
+
+class Outliner:
+    def __init__(self, closure: Closure, device: Device) -> None:
+        self.host = closure.host
+        self.device = device
+        self.module = DeviceModule(closure, device)
+        self.default_may_be_host = any(
+            name.startswith("omp_set_default_device") for name in self.host.by_name
+        )
+
+    def lower(self, target: omp.TargetOp, copied: list[str], linked: list[str]) -> None:
+        b = Builder.before(target, self.host)
+        number = device_number(b, target)
+        offloads = target.if_expr
+        if target.device is not None or self.default_may_be_host:
+            # With no device at all, the host's number is the default: that is a failed launch.
+            count = b.resize(b.ask_runtime("omp_get_num_devices"), i64)
+            elsewhere = b.binary("or", b.icmp("ne", number, count), b.icmp("eq", count, 0))
+            offloads = both(b, offloads, elsewhere)
+
+        def on_device() -> None:
+            self.offload(b, target, number, copied, linked)
+
+        if offloads is None:
+            on_device()
+        else:
+            b.if_else(offloads, on_device, lambda: run_in_place(b, target, copied))
+
+    def offload(
+        self,
+        b: Builder,
+        target: omp.TargetOp,
+        number: SSAValue,
+        copied: list[str],
+        linked: list[str],
+    ) -> None:
+        arguments = KernelArguments.of(b, target)
+        links = {name: arguments.linked(name) for name in linked}
+        entries = arguments.flattener.entries()
+        name = self.kernel(target, arguments, entries, links, copied)
+        region_id = b.define(region_id_name(name), i8)
+        refresh(b, number, arguments.roots, ClauseMapFlags.TO)
+        arrays = build_arrays(b, entries, arguments.literals)
+        launch(b, number, region_id, arrays, Grid.of(b, target))
+        refresh(b, number, arguments.roots, ClauseMapFlags.FROM)
+
+    def kernel(
+        self,
+        target: omp.TargetOp,
+        arguments: KernelArguments,
+        entries: list[Entry],
+        links: dict[str, Receiver],
+        copied: list[str],
+    ) -> str:
+        symbols = self.module.symbols
+        name = _kernel_name(target)
+        while name in symbols:
+            name += "_"
+        suppliers = arguments.parameter_types(entries)
+        types = [ptr, *(type for _, type in suppliers)]
+        function = symbols.function(name, types, None, target.location, linkage="external")
+        set_visibility(function, "protected")
+        kind = target.kernel_type.data if target.kernel_type else omp.KernelType.GENERIC
+        function.attributes[offload.KERNEL_ATTRIBUTE] = StringAttr(kind.value)
+
+        b = Builder(symbols, function.body.block, target.location)
+        parameters: Parameters = {literal: () for literal in arguments.literals}
+        for (supplier, _), parameter in zip(suppliers, b.block.args[1:], strict=True):
+            parameters[supplier] = (*parameters.get(supplier, ()), parameter)
+        for variable, receive in links.items():
+            b.store(receive(b, parameters), self.module.link_pointer(b, variable))
+        values = [receive(b, parameters) for receive in arguments.receivers]
+        region: Region = target.region.clone()
+        self.module.follow_links(region)
+        if self.device == "cpu":
+            run_as_initial_thread(b, region, values, name, copied)
+        else:
+            b.inline(region, values)
+        b.ret()
+        return name
+
+
+@dataclass(frozen=True)
+class OutlineKernelsPass(ModulePass):
+    name = "omp-outline-kernels"
+
+    device: Device = "cpu"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        closure = Closure(Symbols(op))
+        targets = _targets(op)
+        for target in targets:
+            for clause in (*LOWERED_EARLIER, "allocate_vars"):
+                if target.clause(clause):
+                    raise unsupported(f"'{clause.removesuffix('_vars')}' on 'omp.target'", target)
+        reached = {target: closure.reach(references(target)) for target in targets}
+        if self.device == "host" or not (targets or uses_devices(closure.host)):
+            self.lower_in_place(closure.host, targets, reached)
+            return
+        outliner = Outliner(closure, self.device)
+        # Functions go to the device as they are now, before their own target regions are lowered.
+        for copied, _ in reached.values():
+            outliner.module.copy(copied)
+        for target in targets:
+            outliner.lower(target, *reached[target])
+            erase_construct(target)
+        symbols = outliner.module.symbols
+        self.lower_in_place(symbols, _targets(symbols.module), {})
+
+    def lower_in_place(
+        self,
+        symbols: Symbols,
+        targets: list[omp.TargetOp],
+        reached: dict[omp.TargetOp, tuple[list[str], list[str]]],
+    ) -> None:
+        for target in targets:
+            names = reached[target][0] if target in reached else None
+            run_in_place(Builder.before(target, symbols), target, names)
+            erase_construct(target)

@@ -1,0 +1,117 @@
+"""Computes where each node of a map tree is in the host's memory.
+
+A null address, that of an absent dummy or of an unallocated array, maps nothing, and neither does
+anything below it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import i64
+from xdsl.ir import Operation, SSAValue
+
+from xomp.abi import descriptor, layout
+from xomp.dialects import llvm
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.transforms.offload.map_tree import OPTIONAL, MapNode
+from xomp.transforms.offload.sections import Folder, Section
+
+POINTER_SIZE = layout.size_of(ptr)
+_NEVER_NULL = ("llvm.alloca", "llvm.mlir.addressof")
+_ZEROS_SIZE = descriptor.size(descriptor.MAX_RANK, addendum=True)
+
+
+@dataclass
+class Placement:
+    node: MapNode
+    base: SSAValue
+    """Where the variable starts. A section may begin later."""
+    begin: SSAValue
+    size: Operand
+    exists: SSAValue | None
+    """False at run time if there is nothing to map. `None` where there always is."""
+    children: list[Placement]
+    pointer: SSAValue | None = None
+    """For a pointee, the address of the pointer to it."""
+    has_gaps: SSAValue | None = None
+    """Whether the range also holds elements that the section leaves out."""
+    section: Section | None = None
+
+
+def both(b: Builder, lhs: SSAValue | None, rhs: SSAValue | None) -> SSAValue | None:
+    return b.binary("and", lhs, rhs) if lhs and rhs else lhs or rhs
+
+
+def readable(b: Builder, address: SSAValue, exists: SSAValue | None) -> SSAValue:
+    """The address of a scalar or a descriptor, or of zeros where it does not exist."""
+    if exists is None:
+        return address
+    name = ".omp.zeros"
+    if name not in b.symbols:
+        b.define(name, llvm.LLVMArrayType(_ZEROS_SIZE // 8, i64), constant=True)
+    return b.select(exists, address, b.address_of(name))
+
+
+def _is_not_null(b: Builder, address: SSAValue) -> SSAValue | None:
+    origin = address.owner
+    while isinstance(origin, llvm.GEPOp):
+        origin = origin.ptr.owner
+    if isinstance(origin, Operation) and origin.name in _NEVER_NULL:
+        return None
+    return b.icmp("ne", address, 0)
+
+
+def _has_explicit_pointer(node: MapNode) -> bool:
+    return node.is_pointee or ClauseMapFlags.PTR_AND_OBJ in node.flags
+
+
+def place(b: Builder, node: MapNode, *, may_be_null: bool = True) -> Placement:
+    checked = may_be_null and (not node.by_copy or OPTIONAL in node.op.attributes)
+    return _place(b, node, _is_not_null(b, b.cast(node.op.var_ptr, ptr)) if checked else None)
+
+
+def _place(b: Builder, node: MapNode, exists: SSAValue | None) -> Placement:
+    f = Folder(b)
+    base, pointer = b.cast(node.op.var_ptr, ptr), None
+    if _has_explicit_pointer(node):
+        pointer = b.cast(node.op.var_ptr_ptr or base, ptr)
+        base = b.load(ptr, readable(b, pointer, exists))
+        exists = b.icmp("ne", base, 0)
+    children = [_place(b, child, exists) for child in node.children]
+    if node.is_partial:
+        return Placement(node, base, *_span_of(b, children), exists, children, pointer)
+    section = Section.of(b, node.op)
+    payload = section.payload(f)
+    offset, size = section.span(f, payload)
+    has_gaps = b.icmp("ne", size, payload) if size != payload else None
+    begin = b.offset(base, offset)
+    return Placement(node, base, begin, size, exists, children, pointer, has_gaps, section)
+
+
+def _span_of(b: Builder, children: list[Placement]) -> tuple[SSAValue, Operand]:
+    """From the first mapped member to the last, whatever order the clauses name them in."""
+    ranges = [(c.pointer, POINTER_SIZE) if c.pointer else (c.begin, c.size) for c in children]
+    begin, size = ranges[0]
+    if len(ranges) == 1:
+        return begin, size
+    end = b.offset(begin, size)
+    for start, size in ranges[1:]:
+        begin, end = b.min(begin, start, "ult"), b.max(end, b.offset(start, size), "ugt")
+    return begin, b.sub(b.convert("ptrtoint", end, i64), b.convert("ptrtoint", begin, i64))
+
+
+def describes_nothing(b: Builder, box: Placement) -> SSAValue:
+    """Whether a descriptor's array has no bytes, and so can have no address on the device."""
+    address = readable(b, box.base, box.exists)
+    stored = layout.storage_type(box.node.op.var_type)
+    assert isinstance(stored, llvm.LLVMStructType)
+    # A string's length lies where a descriptor has the length of an element.
+    size = b.load(i64, b.offset(address, descriptor.Field.ELEM_LEN.offset))
+    dimensions = stored.types.data[len(descriptor.Field) :][:1]
+    rank = sum(each.size.data for each in dimensions if isinstance(each, llvm.LLVMArrayType))
+    for number in range(rank):
+        extent = b.offset(address, descriptor.dim_offset(number, descriptor.Dim.EXTENT))
+        size = b.mul(size, b.load(i64, extent))
+    return b.icmp("eq", size, 0)

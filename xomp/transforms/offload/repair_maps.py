@@ -1,0 +1,126 @@
+"""`omp-repair-maps`: makes Flang's maps say what the directive said.
+
+Each rule takes one tree and mends one way in which Flang 22 loses or distorts the meaning.
+Afterwards a construct lists only its roots, each variable once.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp, NameLoc
+from xdsl.passes import ModulePass
+
+from xomp.dialects import fir, omp
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.offload.fir_maps import MapBuilder
+from xomp.transforms.offload.map_tree import (
+    MapNode,
+    arguments_of,
+    clauses_of,
+    constructs_with_maps,
+    erase_unused_maps,
+    read_trees,
+    remove_maps,
+)
+
+
+def drop_implicit_members(tree: MapNode, construct: omp.MapClause) -> None:
+    """Flang adds the allocatable components that a kernel mentions. A mapper decides that."""
+    root = tree.data
+    root.children = [child for child in root.children if not child.name.endswith(".implicit_map")]
+
+
+def drop_descriptor_step(tree: MapNode, construct: omp.MapClause) -> None:
+    """Where Flang maps a dummy's data without its descriptor, paths still step through that."""
+    without_descriptor = isinstance(tree.op.var_ptr.owner, fir.IfOp | fir.BoxAddrOp)
+    if without_descriptor and not tree.is_partial and not tree.is_pointee:
+        for child in tree.children:
+            child.path = child.path[1:] or child.path
+
+
+def unwrap_boxed_members(tree: MapNode, construct: omp.MapClause) -> None:
+    """An array member with lower bounds gets a temporary descriptor, which is not in its parent."""
+    for parent in tree.walk():
+        for position, member in enumerate(parent.children):
+            box, data = member.op.var_type, member.described
+            is_temporary = not (fir.is_allocatable(box) or fir.is_pointer(box))
+            if data and isinstance(box, fir.BaseBoxType) and is_temporary:
+                b = MapBuilder(member.op)
+                address = b.data_address(member.op.var_ptr)
+                fields = {"bounds": data.op.bounds, "mapper_id": data.op.mapper_id}
+                plain = b.map(address, data.flags, member.name, **fields)
+                parent.children[position] = MapNode(plain.op, member.path, data.children)
+
+
+def mark_partial_parents(tree: MapNode, construct: omp.MapClause) -> None:
+    """Behind a descriptor, a parent that only holds its members together looks mapped whole."""
+    for node in tree.walk():
+        if node.children and not node.described and node.flags is ClauseMapFlags.NONE:
+            node.is_partial = True
+    root = tree.data
+    if not root.children or root.is_partial or root.mapper:
+        return
+    # The location of a list item has its name. That of a parent which Flang made up has none.
+    if any(isinstance(child.op.location, NameLoc) for child in root.children):
+        root.is_partial = not isinstance(tree.op.location, NameLoc)
+    elif root is not tree:
+        in_place = any(not child.described for child in root.children)
+        root.is_partial = in_place or isinstance(construct, omp.TargetUpdateOp)
+
+
+def merge_repeated_members(tree: MapNode, construct: omp.MapClause) -> None:
+    for node in tree.walk():
+        repeats = _merge_repeats(node.children, lambda child: child.path)
+        node.children = [child for child in node.children if child not in repeats]
+
+
+RULES: tuple[Callable[[MapNode, omp.MapClause], None], ...] = (
+    drop_implicit_members,
+    mark_partial_parents,
+    drop_descriptor_step,
+    unwrap_boxed_members,
+    merge_repeated_members,
+)
+
+
+def _merge_repeats(
+    nodes: list[MapNode], address: Callable[[MapNode], Hashable]
+) -> dict[MapNode, MapNode]:
+    """Gives the first map of an item the map types of its repeats: a construct counts it once."""
+    firsts: dict[Hashable, MapNode] = {}
+    repeats: dict[MapNode, MapNode] = {}
+    for node in nodes:
+        if node.name and not node.data.children and not node.by_copy:
+            first = firsts.setdefault((address(node), node.name, node.data.mapper), node)
+            if first is not node:
+                first.data.flags |= node.data.flags
+                repeats[node] = first
+    return repeats
+
+
+def repair(construct: omp.MapClause, clause: str) -> None:
+    trees = read_trees(construct, clause)
+    before = [node.op.omp_ptr for tree in trees for node in tree.walk()]
+    for tree in trees:
+        for rule in RULES:
+            rule(tree, construct)
+        tree.save()
+    values = construct.clause(clause)
+    arguments = dict(zip(values, arguments_of(construct, clause), strict=False))
+    repeats = _merge_repeats(trees, lambda tree: tree.op.var_ptr)
+    for repeat, first in repeats.items() if arguments else ():
+        arguments[repeat.op.omp_ptr].replace_all_uses_with(arguments[first.op.omp_ptr])
+    roots = {tree.op.omp_ptr for tree in trees if tree not in repeats}
+    remove_maps(construct, clause, lambda position: values[position] not in roots)
+    erase_unused_maps(before)
+
+
+@dataclass(frozen=True)
+class RepairMapsPass(ModulePass):
+    name = "omp-repair-maps"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        for construct in constructs_with_maps(op):
+            for clause in clauses_of(construct):
+                repair(construct, clause)

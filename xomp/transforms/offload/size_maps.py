@@ -1,0 +1,143 @@
+"""`omp-size-maps`: puts into a map's bounds what only Fortran's types know.
+
+The `llvm` dialect has no character lengths, dynamic types or descriptors. So a map gets the true
+strides of its array, and, where the size of an element is not in its type, an extra innermost
+dimension of bytes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp, UnitAttr, i8
+from xdsl.ir import Attribute, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.dialects import fir, omp
+from xomp.dialects.diagnostics import unsupported
+from xomp.transforms.offload.fir_maps import INDEX, MapBuilder, declaration_of, descriptor_of
+from xomp.transforms.offload.map_tree import (
+    MapNode,
+    clauses_of,
+    constructs_with_maps,
+    erase_unused_maps,
+    read_trees,
+)
+
+_SIZED = "xomp.sized"
+
+
+def _with_stride(b: MapBuilder, bounds: omp.MapBoundsOp, stride: SSAValue) -> SSAValue:
+    kept = {part: getattr(bounds, part) for part in ("lower_bound", "upper_bound", "extent")}
+    return b.insert(omp.MapBoundsOp.of(**kept, stride=stride, stride_in_bytes=True))[0]
+
+
+def _bounds_ops(node: MapNode) -> list[omp.MapBoundsOp]:
+    return [op for value in node.op.bounds if isinstance(op := value.owner, omp.MapBoundsOp)]
+
+
+def _resize(node: MapNode, bounds: Sequence[SSAValue], element: Attribute) -> None:
+    old = list(node.op.bounds)
+    node.op.set_clause("bounds", bounds)
+    node.op.var_type = element
+    erase_unused_maps(old)
+
+
+def size_described(b: MapBuilder, node: MapNode) -> None:
+    """Data behind a descriptor, which has its strides and the size of an element."""
+    box, given = node.op.var_ptr.type, _bounds_ops(node)
+    rank, element = fir.rank_of(box), fir.scalar_type(box)
+    if fir.is_assumed_rank(box):
+        raise unsupported("mapping an assumed-rank array", node.op)
+    if fir.is_polymorphic(box) and node.mapper and rank:
+        raise unsupported("mapping a polymorphic array through a mapper", node.op)
+    in_bytes = isinstance(element, fir.CharacterType) or (
+        fir.is_polymorphic(box) and not node.mapper
+    )
+    if not rank and not in_bytes:
+        return
+
+    def ask(b: MapBuilder, box: SSAValue) -> list[SSAValue]:
+        answers = [part for number in range(rank) for part in b.dimension(box, number)[1:]]
+        return answers + list(b.make(fir.BoxEleSizeOp, [box], INDEX) if in_bytes else ())
+
+    answers = b.inquire(node.op.var_ptr, ask)
+    bounds = [b.byte_bounds(answers[-1])] if in_bytes else []
+    for number in range(rank):
+        extent, stride = answers[2 * number : 2 * number + 2]
+        section = given[number] if len(given) == rank else omp.MapBoundsOp.of(extent=extent)
+        bounds.append(_with_stride(b, section, stride))
+        if section.parent is None:
+            section.erase()
+    _resize(node, bounds, i8 if in_bytes else element)
+
+
+def size_string(b: MapBuilder, node: MapNode) -> None:
+    """The characters behind a `boxchar`."""
+    string = b.load(node.op.var_ptr)
+    assert isinstance(string.type, fir.BoxCharType)
+    address = fir.ReferenceType(fir.CharacterType(string.type.kind, None))
+    _, length = b.make(fir.UnboxCharOp, [string], address, INDEX)
+    _resize(node, [b.byte_bounds(b.times(length, string.type.kind))], i8)
+
+
+def size_in_place(b: MapBuilder, node: MapNode) -> None:
+    """Data with no descriptor of its own, though Flang may have read its bounds from one."""
+    data = fir.unwrap_reference(node.op.var_ptr.type)
+    element = fir.unwrap_sequence(data)
+    if not fir.has_dynamic_size(data):
+        return
+    given = _bounds_ops(node) if fir.rank_of(data) else []
+    if len(given) != fir.rank_of(data):
+        raise unsupported("mapping an array of unknown shape without bounds", node.op)
+    inquiries = [descriptor_of(bounds) for bounds in given]
+    # Flang's own strides are those of a contiguous array.
+    bounds = [
+        _with_stride(b, old, inquiry.results[2]) if inquiry else old.result
+        for old, inquiry in zip(given, inquiries, strict=True)
+    ]
+    if not isinstance(element, fir.CharacterType):
+        _resize(node, bounds, element)
+        return
+    declaration = declaration_of(node.op.var_ptr)
+    size: SSAValue | Attribute
+    if element.length is not None:
+        size = element
+    elif declaration and declaration.typeparams:
+        size = b.times(declaration.typeparams[0], element.kind)
+    elif inquiries and inquiries[0]:
+        (size,) = b.make(fir.BoxEleSizeOp, [inquiries[0].operands[0]], INDEX)
+    elif not given and node.op.bounds and (length := _bounds_ops(node)[0].extent):
+        size = b.times(length, element.kind)
+    else:
+        raise unsupported("mapping a string of unknown length", node.op)
+    _resize(node, [b.byte_bounds(size), *bounds], i8)
+
+
+def size(node: MapNode) -> None:
+    holder = fir.unwrap_reference(node.op.var_ptr.type)
+    if holder is node.op.var_ptr.type or node.is_partial or _SIZED in node.op.attributes:
+        return
+    before = (node.op.var_type, tuple(node.op.bounds))
+    if not node.is_pointee:
+        size_in_place(MapBuilder(node.op), node)
+    elif isinstance(holder, fir.BaseBoxType):
+        size_described(MapBuilder(node.op), node)
+    elif isinstance(holder, fir.BoxCharType):
+        size_string(MapBuilder(node.op), node)
+    if before != (node.op.var_type, tuple(node.op.bounds)):
+        node.op.attributes[_SIZED] = UnitAttr()
+
+
+@dataclass(frozen=True)
+class SizeMapsPass(ModulePass):
+    name = "omp-size-maps"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        for construct in constructs_with_maps(op):
+            for clause in clauses_of(construct):
+                # These name an address on the device, not a range of the host's.
+                if clause != "has_device_addr_vars":
+                    for tree in read_trees(construct, clause):
+                        for node in tree.walk():
+                            size(node)

@@ -1,0 +1,77 @@
+"""The runtime calls that the data directives and the kernel launch have in common."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from xdsl.dialects.builtin import i64
+from xdsl.ir import SSAValue
+
+from xomp.abi import offload
+from xomp.abi.map_types import MapType
+from xomp.dialects import omp
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.builder import Builder, Operand
+from xomp.transforms.offload.entries import MOTION, Entry, is_refreshed, label, map_type_of
+from xomp.transforms.offload.map_arrays import MapArrays, build_arrays
+from xomp.transforms.offload.placement import Placement
+
+
+def device_number(b: Builder, construct: omp.DeviceClause) -> SSAValue:
+    """Read once, since the default device may change while a region runs."""
+    if construct.device is None:
+        return b.resize(b.ask_runtime("omp_get_default_device"), i64)
+    asked = b.resize(construct.device, i64)
+    host = b.resize(b.ask_runtime("omp_get_initial_device"), i64)
+    return b.select(b.icmp("eq", asked, offload.INITIAL_DEVICE), host, asked)
+
+
+def call_data(b: Builder, step: str, device: SSAValue, entries: Sequence[Entry]) -> MapArrays:
+    """`step` is "begin", "end" or "update"."""
+    arrays = build_arrays(b, entries)
+    if entries:
+        b.call_runtime(f"__tgt_target_data_{step}_mapper", b.ident(), device, *arrays.arguments)
+    return arrays
+
+
+def _moving(places: Iterable[Placement], name: str = "") -> Iterator[tuple[Placement, str]]:
+    """The nodes that move data, each with its name."""
+    for place in places:
+        node = place.node
+        if not (node.is_partial or node.described or (node.by_copy and not node.path)):
+            yield place, node.name or name
+        yield from _moving(place.children, node.name or name)
+
+
+def update(
+    b: Builder,
+    device: SSAValue,
+    roots: Iterable[Placement],
+    type_for: Callable[[Placement], MapType],
+) -> None:
+    """Copies each contiguous run by itself, so that the gaps of a section stay as they are."""
+    for place, name in _moving(roots):
+        if (type := type_for(place)) & MOTION:
+            _update_runs(b, device, place, type, label(place.node, name))
+
+
+def _update_runs(b: Builder, device: SSAValue, place: Placement, type: MapType, name: str) -> None:
+    def copy(offset: Operand, size: Operand) -> None:
+        begin = b.offset(place.base, offset)
+        entry = Entry(place.base, begin, size, type, name, place.node.mapper, active=place.exists)
+        call_data(b, "update", device, [entry])
+
+    assert place.section is not None
+    place.section.for_each_run(b, copy)
+
+
+def as_written(place: Placement) -> MapType:
+    return map_type_of(place.node) & (MOTION | MapType.PRESENT)
+
+
+def refresh(b: Builder, device: SSAValue, roots: Iterable[Placement], way: ClauseMapFlags) -> None:
+    """One direction of the `always` maps that `is_refreshed` takes from the runtime."""
+    type = MapType.TO if way is ClauseMapFlags.TO else MapType.FROM
+
+    def type_for(place: Placement) -> MapType:
+        return type if is_refreshed(place.node) and way in place.node.flags else MapType.NONE
+
+    update(b, device, roots, type_for)
