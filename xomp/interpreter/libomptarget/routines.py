@@ -1,0 +1,172 @@
+"""The `omp_` routines for devices and their memory."""
+
+from itertools import product
+from math import prod
+
+from xomp.dialects.diagnostics import unsupported
+from xomp.interpreter.events import Transfer
+from xomp.interpreter.libomptarget.devices import Devices
+from xomp.interpreter.libomptarget.table import Item
+from xomp.interpreter.machine import Machine, external
+from xomp.interpreter.sites import designator, running_op, running_place
+
+_FAILURE = -1
+_MAX_DIMENSIONS = 2**31 - 1
+
+
+class Routines:
+    def __init__(self, machine: Machine, devices: Devices) -> None:
+        self._machine = machine
+        self._devices = devices
+
+    @external("omp_get_num_devices", "omp_get_initial_device")
+    def device_count(self) -> int:
+        return self._devices.count
+
+    @external()
+    def omp_get_device_num(self) -> int:
+        device = self._machine.scheduler.current.device
+        return self._devices.count if device is None else device
+
+    @external()
+    def omp_is_initial_device(self) -> int:
+        return self._machine.scheduler.current.device is None
+
+    @external()
+    def omp_target_alloc(self, size: int, number: int) -> int:
+        if size <= 0:
+            return 0
+        if (device := self._devices.get(number)) is None:
+            return self._machine.allocate(size, None).address
+        return device.allocate(size, "", running_place()).address
+
+    @external()
+    def omp_target_free(self, address: int, number: int) -> None:
+        if address:
+            self._machine.free(self._machine.block_to_free(address))
+
+    @external()
+    def omp_get_mapped_ptr(self, address: int, number: int) -> int:
+        if (device := self._devices.get(number)) is None:
+            return address
+        mapping = device.table.find(address, 1)
+        return mapping.translate(address) if mapping else 0
+
+    @external()
+    def omp_target_is_present(self, address: int, number: int) -> int:
+        return self.omp_get_mapped_ptr(address, number) != 0
+
+    @external()
+    def omp_target_is_accessible(self, address: int, size: int, number: int) -> int:
+        return self._devices.get(number) is None or self._machine.unified_memory
+
+    @external()
+    def omp_target_associate_ptr(
+        self, host: int, memory: int, size: int, offset: int, number: int
+    ) -> int:
+        device = self._devices.get(number)
+        if device is None or not host or not memory or size <= 0:
+            return _FAILURE
+        if (known := device.table.find(host, size)) is not None:
+            is_same = (known.begin, known.end, known.address) == (
+                host,
+                host + size,
+                memory + offset,
+            )
+            return 0 if is_same else _FAILURE
+        item = Item(host, host, size, 0, designator(running_op()), running_place())
+        device.add_permanent(item, memory + offset)
+        return 0
+
+    @external()
+    def omp_target_disassociate_ptr(self, host: int, number: int) -> int:
+        device = self._devices.get(number)
+        mapping = device and device.table.find(host, 1)
+        if not device or not mapping or mapping.begin != host or not mapping.is_permanent:
+            return _FAILURE
+        device.remove(mapping, running_place())
+        return 0
+
+    @external()
+    def omp_target_memcpy(
+        self,
+        target: int,
+        source: int,
+        size: int,
+        target_offset: int,
+        source_offset: int,
+        target_number: int,
+        source_number: int,
+    ) -> int:
+        if not target or not source or size <= 0:
+            return _FAILURE if size else 0
+        target, source = target + target_offset, source + source_offset
+        receiver, sender = self._devices.get(target_number), self._devices.get(source_number)
+        if device := receiver or sender:
+            name = designator(running_op(), 1 if receiver else 0)
+            transfer = Transfer(
+                target,
+                source,
+                size,
+                device.number,
+                receiver is not None,
+                name,
+                running_place(),
+                between_devices=bool(receiver and sender),
+            )
+            device.transfer(transfer)
+        else:
+            self._machine.copy(target, source, size)
+        return 0
+
+    @external()
+    def omp_target_memcpy_rect(
+        self, target: int, source: int, element_size: int, rank: int, *arguments: int
+    ) -> int:
+        if not target and not source:
+            return _MAX_DIMENSIONS
+        *arrays, target_number, source_number = arguments
+        volume, *sides = (self._machine.load_words(array, rank) for array in arrays)
+        target_start, source_start, target_shape, source_shape = sides
+
+        def offset(row: tuple[int, ...], start: tuple[int, ...], shape: tuple[int, ...]) -> int:
+            position = enumerate((*row, 0))
+            return element_size * sum((start[d] + i) * prod(shape[d + 1 :]) for d, i in position)
+
+        for row in product(*map(range, volume[:-1])):
+            offsets = (
+                offset(row, target_start, target_shape),
+                offset(row, source_start, source_shape),
+            )
+            size = volume[-1] * element_size
+            if self.omp_target_memcpy(target, source, size, *offsets, target_number, source_number):
+                return _FAILURE
+        return 0
+
+    @external()
+    def omp_target_memcpy_async(self, *arguments: int) -> int:
+        return self.omp_target_memcpy(*_without_dependences(arguments))
+
+    @external()
+    def omp_target_memcpy_rect_async(self, *arguments: int) -> int:
+        return self.omp_target_memcpy_rect(*_without_dependences(arguments))
+
+    @external()
+    def omp_target_memset(self, address: int, byte: int, size: int, number: int) -> int:
+        if size > 0 and address:
+            machine = self._machine
+            pattern = machine.allocate_bytes(bytes([byte & 0xFF]) * size)
+            self.omp_target_memcpy(address, pattern, size, 0, 0, number, self._devices.count)
+            machine.free(machine.block_to_free(pattern))
+        return address
+
+    @external()
+    def omp_target_memset_async(self, *arguments: int) -> int:
+        return self.omp_target_memset(*_without_dependences(arguments))
+
+
+def _without_dependences(arguments: tuple[int, ...]) -> tuple[int, ...]:
+    """An asynchronous copy that depends on nothing may as well happen at once."""
+    if arguments[-2] > 0:
+        raise unsupported("a copy that waits for depend objects", running_place())
+    return arguments[:-2]
