@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from xomp.dialects.diagnostics import CompileError
-from xomp.transforms import codegen, gpu, kernels, offload, optimize, threads
+from xomp.transforms import codegen, gpu, inline_runtime, kernels, offload, optimize, threads
 from xomp.transforms.stage import Device, Stage
 
 STAGES: tuple[Stage, ...] = (
@@ -23,6 +23,7 @@ STAGES: tuple[Stage, ...] = (
     *threads.NORMALIZE,
     *kernels.CLASSIFY,
     *offload.REPAIR,
+    *inline_runtime.STAGES,
     *optimize.ON_FIR,
     *codegen.TO_LLVM,
     # On `omp` over `llvm`.
