@@ -4,6 +4,8 @@ Three fields could not keep theirs, as every xDSL op has `name` and `results`: t
 `MapInfoOp.var_name`, `CriticalOp.critical_name` and `YieldOp.values`.
 """
 
+from typing import Any
+
 from xdsl.ir import Attribute, Dialect, Operation
 
 from xomp.dialects.omp import clause_rules as clause_rules
@@ -19,14 +21,15 @@ from xomp.dialects.omp.loop_ops import *  # noqa: F403
 from xomp.dialects.omp.target_ops import *  # noqa: F403
 from xomp.dialects.omp.thread_ops import *  # noqa: F403
 
-_CLASSES = [
+_CLASSES: list[Any] = [
     value
     for value in tuple(globals().values())
     if isinstance(value, type) and str(vars(value).get("name")).startswith("omp.")
 ]
 
+# `issubclass` on abstract classes would add a fifth to the time of this import.
 OMP = Dialect(
     "omp",
-    [kind for kind in _CLASSES if issubclass(kind, Operation)],
-    [kind for kind in _CLASSES if issubclass(kind, Attribute)],
+    [kind for kind in _CLASSES if Operation in kind.__mro__],
+    [kind for kind in _CLASSES if Attribute in kind.__mro__],
 )

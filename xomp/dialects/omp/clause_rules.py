@@ -124,7 +124,6 @@ def team_bounds_have_one_type(op: control.NumTeamsClause) -> None:
 @rule(control.HintClause)
 def hints_agree(op: control.HintClause) -> None:
     bits = op.hint.value.data
-    require(0 <= bits < 16, f"{bits} is not a synchronization hint")
     require(bits & 3 != 3, "the hints 'uncontended' and 'contended' exclude each other")
     require(bits & 12 != 12, "the hints 'nonspeculative' and 'speculative' exclude each other")
 

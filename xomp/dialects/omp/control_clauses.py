@@ -109,6 +109,10 @@ class HintClause(OpenMPOp):
     hint = opt_prop_def(IntegerAttr[I64], default_value=IntegerAttr(0, i64))
     SYNTAX: ClassVar[str] = "hint($hints(hint))"
 
+    def needs_generic_syntax(self) -> bool:
+        # Only the four standard bits have keywords; the others belong to vendors.
+        return not 0 <= self.hint.value.data < 16
+
 
 class IfClause(OpenMPOp):
     """If false, the construct runs on the encountering thread or device alone."""

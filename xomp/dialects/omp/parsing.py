@@ -6,7 +6,7 @@ from typing import Generic
 
 from typing_extensions import TypeVar
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IndexType, IntegerAttr, UnitAttr
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.ir import Attribute, Block, OpResult, Region, SSAValue
 from xdsl.irdl import OptionalDef, VariadicDef
 from xdsl.parser import Parser, UnresolvedOperand
 
@@ -245,5 +245,5 @@ class OpReader(Generic[_Op]):
 
 def _may_stand_for_box(operand: SSAValue) -> bool:
     """Whether this maps a descriptor, whose region argument may be a box, not a reference to it."""
-    source = operand.owner
+    source = operand.op if isinstance(operand, OpResult) else None
     return isinstance(source, MapInfoOp) and source.var_type.name in ("fir.box", "fir.class")

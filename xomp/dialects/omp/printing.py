@@ -88,13 +88,15 @@ class OpWriter:
                 cast(RegionOp, op).block_args(name) if field.directive == "arg" else op.clause(name)
             )
         value = op.properties.get(name)
+        if value is None or self.is_default(name):
+            return ()
         if isinstance(value, ArrayAttr):
             return cast(ArrayAttr[Attribute], value).data
         if isinstance(value, DenseArrayBase) and (dense := spelling_of(type(op), field).dense):
             element, absent = dense
             numbers = cast(Sequence[int], value.get_values())
             return [None if n == absent else IntegerAttr(n, element) for n in numbers]
-        return () if value is None or self.is_default(name) else (value,)
+        return (op.properties[name],)
 
     def items(self, field: Field, row: int | None) -> list[Any]:
         column = self.column(field)

@@ -1,9 +1,9 @@
 """How the custom syntax spells the value of a property: `ordered(2)`, `map_clauses(always, to)`."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache, reduce
-from operator import or_
-from typing import Any, NamedTuple
+from typing import Any
 
 from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, IntegerType, StringAttr, UnitAttr, i1, i64
 from xdsl.ir import Attribute
@@ -16,7 +16,8 @@ from xomp.dialects.omp.enums import ClauseMapFlags
 from xomp.dialects.omp.templates import Field
 
 
-class Spelling(NamedTuple):
+@dataclass(frozen=True)
+class Spelling:
     parse: Callable[[Parser], Attribute | None]
     """Gives None, and reads nothing, where the text does not start with such a value."""
     print: Callable[[Printer, Any], None]
@@ -54,7 +55,7 @@ def _bit_list(
         words = parser.parse_comma_separated_list(
             parser.Delimiter.NONE, lambda: parser.parse_keyword_in(readable)
         )
-        return pack(reduce(or_, (readable[word] for word in words)))
+        return pack(reduce(lambda bits, word: bits | readable[word], words, 0))
 
     def print(printer: Printer, value: Attribute) -> None:
         left = unpack(value)
@@ -68,7 +69,7 @@ def _bit_list(
     return Spelling(parse, print)
 
 
-def _keyword(kind: type[EnumAttr[Any]]) -> Spelling:
+def _keyword(kind: Any) -> Spelling:
     def parse(parser: Parser) -> Attribute | None:
         word = parser.parse_optional_keyword_in(tuple(kind.keywords()))
         return None if word is None else kind(kind.keywords()(word))

@@ -7,7 +7,7 @@ SPMD kernel every thread runs it for itself.
 
 from collections.abc import Iterator
 
-from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 from xdsl.traits import MemoryEffectKind, get_effects
 
 from xomp.dialects import omp
@@ -60,15 +60,20 @@ def _fills_temporary(store: Operation) -> bool:
     local = storage_of(address).owner
     if not isinstance(local, Operation) or local.name not in ALLOCAS:
         return False
-    name = local.get_attr_or_prop("uniq_name")
+    name = _name_of(local.results[0])
     if name is None:
         return True
     # The copy and its original have one name. Any other store to a variable is the user's.
     load = value.owner
-    original = (
-        load.operands[0].owner if isinstance(load, Operation) and load.name in LOADS else None
-    )
-    return isinstance(original, Operation) and original.get_attr_or_prop("uniq_name") == name
+    return isinstance(load, Operation) and load.name in LOADS and _name_of(load.operands[0]) == name
+
+
+def _name_of(address: SSAValue) -> Attribute | None:
+    """The unique name of the Fortran variable that an address points into."""
+    if not isinstance(address, OpResult):
+        return None
+    name = address.op.get_attr_or_prop("uniq_name")
+    return _name_of(address.op.operands[0]) if name is None and address.op.name in _VIEWS else name
 
 
 def possible_writers(address: SSAValue) -> Iterator[Operation]:

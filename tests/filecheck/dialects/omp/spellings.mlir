@@ -26,6 +26,9 @@ func.func @other_spellings(%p: !llvm.ptr, %n: i32) {
   // CHECK: omp.target_data
   // CHECK-NEXT: omp.terminator
   omp.target_data map_entries(%map : !llvm.ptr) {}
+  // A vendor's hint has no keyword.
+  // CHECK: "omp.atomic.write"(%p, %n) <{hint = 4132 : i64}>
+  omp.atomic.write %p = %n : !llvm.ptr, i32 {hint = 4132 : i64}
   // MLIR would read a lone `simd` back as `none, simd`.
   // CHECK: omp.wsloop schedule(static) {
   // CHECK: } {schedule_simd}
@@ -43,3 +46,17 @@ func.func private @keys() attributes {omp.declare_target = #omp.declaretarget<ca
 func.func private @bits() attributes {omp.requires = #omp<clause_requires dynamic_allocators|unified_address>}
 // CHECK: #omp.flags<debug_kind = 3, no_gpu_lib = true>
 func.func private @options() attributes {omp.flags = #omp.flags<debug_kind = 3, no_gpu_lib = true>}
+
+// CHECK-LABEL: @defined_further_down
+func.func @defined_further_down() {
+  cf.br ^define
+^use:
+  // CHECK: omp.target host_eval(%late -> %count : i32)
+  omp.target host_eval(%late -> %count : i32) {
+    omp.terminator
+  }
+  return
+^define:
+  %late = arith.constant 1 : i32
+  cf.br ^use
+}
