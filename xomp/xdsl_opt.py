@@ -12,7 +12,7 @@ from xdsl.dialects import get_all_dialects
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.frontend.mlir import MLIRFrontend
 from xdsl.parser import Parser
-from xdsl.utils.exceptions import ParseError
+from xdsl.utils.exceptions import DiagnosticException, ParseError
 from xdsl.utils.frontend import Frontend
 from xdsl.utils.target import Target
 
@@ -35,7 +35,13 @@ class IRFrontend(MLIRFrontend):
                 original.register_dialect(name, factory)
             with suppress(ParseError):
                 return Parser(original, source, input_name).parse_module()
-        return parse_module(source, input_name, ctx, not self.no_implicit_module)
+        try:
+            return parse_module(source, input_name, ctx, not self.no_implicit_module)
+        except ParseError as error:
+            # `--verify-diagnostics` expects a check that fails while parsing to be raised as it is.
+            if isinstance(cause := error.__cause__, DiagnosticException):
+                raise cause from None
+            raise
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def _parse_input(parser: Parser) -> _Parameter:
         type_ = parser.expect(parser.parse_optional_type, "Expected argument or type")
     attributes = parser.parse_optional_attr_dict()
     location = parser.parse_optional_location()
-    if location is not None and parser.parse_optional_attr_dict():
+    if location is not None and parser.parse_optional_punctuation("{"):
         parser.raise_error("Expected function argument attributes before location.")
     if argument is not None:
         argument.location = location

@@ -70,6 +70,7 @@ from xdsl.dialects.llvm import (
     SubOp,
     TailCallKindAttr,
     TargetFeaturesAttr,
+    TruncOp,
     UDivOp,
     UndefOp,
     UnreachableOp,
@@ -128,7 +129,6 @@ from xomp.dialects.llvm.values import (
     ICmpOp,
     PoisonOp,
     SelectOp,
-    TruncOp,
     UIToFPOp,
     ZeroOp,
 )

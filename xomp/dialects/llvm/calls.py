@@ -3,7 +3,7 @@
 from typing import Self
 
 from xdsl.dialects import llvm as xdsl
-from xdsl.dialects.builtin import DenseArrayBase, StringAttr, SymbolRefAttr, i32
+from xdsl.dialects.builtin import DenseArrayBase, SymbolRefAttr, i32
 from xdsl.irdl import traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
@@ -95,26 +95,7 @@ class CallOp(FunctionAttributes, AliasInformation, xdsl.CallOp):
 
 @extension
 class CallIntrinsicOp(ParameterAttributes, xdsl.CallIntrinsicOp):
-    def needs_generic_syntax(self) -> bool:
-        return bool(self.op_bundle_operands)
-
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        entries: syntax.Properties = {"intrin": StringAttr(parser.parse_str_literal())}
-        names = parser.parse_op_args_list()
-        entries |= parser.parse_optional_attr_dict() | _segments(len(names))
-        parser.parse_punctuation(":")
-        inputs, outputs, parameters = signature.parse_call_type(parser)
-        operands = parser.resolve_operands(names, inputs, parser.pos)
-        return create(cls, entries | parameters, operands=operands, result_types=outputs)
-
-    def print(self, printer: Printer) -> None:
-        printer.print_string(" ")
-        printer.print_attribute(self.intrin)
-        printer.print_operands(self.args)
-        printer.print_op_attributes(unshown(self, (*_SHOWN, "intrin")))
-        printer.print_string(" : ")
-        signature.print_call_type(printer, self, self.operand_types)
+    pass
 
 
 OPS = (CallOp, CallIntrinsicOp)

@@ -256,7 +256,7 @@ class FenceOp(IRDLOperation):
 
 @extension
 class GEPOp(xdsl.GEPOp):
-    """xDSL's constructor sets a unit `inbounds`, which MLIR lacks: use `noWrapFlags`."""
+    """The unit `inbounds` is for xDSL's own code; it is printed as part of `noWrapFlags`."""
 
     noWrapFlags = prop_def(IntegerAttr[I32], default_value=IntegerAttr(0, i32))
 
@@ -277,6 +277,8 @@ class GEPOp(xdsl.GEPOp):
             "elem_type": parser.parse_type(),
             "noWrapFlags": IntegerAttr(flags, i32),
         }
+        if flags & GEPNoWrapFlags.inbounds == GEPNoWrapFlags.inbounds:
+            entries["inbounds"] = UnitAttr()
         return create(
             cls,
             entries | attributes,

@@ -4,6 +4,7 @@ The rule that keeps printing lossless: a property that the syntax does not show 
 attribute dictionary, and comes back out of it as a property.
 """
 
+import re
 from collections.abc import Sequence
 from enum import IntEnum
 
@@ -32,9 +33,15 @@ def parse_optional_enum(parser: Parser, kind: type[IntEnum]) -> IntegerAttr | No
     return None if keyword is None else IntegerAttr(kind[keyword].value, 64)
 
 
+def _described(kind: type[IntEnum]) -> str:
+    return re.sub(r"\B([A-Z])", r" \1", kind.__name__).lower()
+
+
 def parse_enum(parser: Parser, kind: type[IntEnum]) -> IntegerAttr:
-    expected = f"expected one of {', '.join(kind.__members__)}"
-    return parser.expect(lambda: parse_optional_enum(parser, kind), expected)
+    start = parser.pos
+    if (keyword := parser.parse_identifier()) not in kind.__members__:
+        parser.raise_error(f"unknown {_described(kind)} '{keyword}'", start)
+    return IntegerAttr(kind[keyword].value, 64)
 
 
 def print_enum(printer: Printer, kind: type[IntEnum], value: IntegerAttr) -> None:
@@ -44,7 +51,7 @@ def print_enum(printer: Printer, kind: type[IntEnum], value: IntegerAttr) -> Non
 def verify_enum(kind: type[IntEnum], *values: IntegerAttr | None) -> None:
     for value in values:
         if value is not None and value.value.data not in kind.__members__.values():
-            raise VerifyException(f"{value.value.data} is not a valid {kind.__name__}")
+            raise VerifyException(f"{value.value.data} is not a valid {_described(kind)}")
 
 
 def parse_syncscope(parser: Parser) -> Properties:

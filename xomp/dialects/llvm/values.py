@@ -1,11 +1,11 @@
 """Ops that compute values: constants, casts and comparisons."""
 
-from typing import ClassVar, Self
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
 
 from xdsl.dialects import llvm as xdsl
 from xdsl.dialects.builtin import (
     I1,
-    I32,
     AnyFloatConstr,
     IntegerAttr,
     SignlessIntegerConstraint,
@@ -13,6 +13,7 @@ from xdsl.dialects.builtin import (
     VectorType,
     i64,
 )
+from xdsl.ir import Attribute, TypedAttribute
 from xdsl.irdl import (
     AnyAttr,
     IRDLOperation,
@@ -28,6 +29,7 @@ from xdsl.irdl import (
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import NoMemoryEffect
+from xdsl.utils.exceptions import VerifyException
 from xdsl.utils.hints import isa
 
 from xomp.dialects.extend import create, extension, unshown
@@ -42,6 +44,11 @@ class ConstantOp(xdsl.ConstantOp):
     """A number, a string, dense elements, or an array of those for a struct."""
 
     value = prop_def()
+
+    def verify_(self) -> None:
+        is_aggregate = isinstance(self.result.type, xdsl.LLVMArrayType | xdsl.LLVMStructType)
+        if not (is_aggregate or isinstance(self.value, TypedAttribute)):
+            raise VerifyException(f"Unexpected attribute {self.value}")
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
@@ -124,27 +131,21 @@ class AddrSpaceCastOp(_Cast):
     res = result_def(xdsl.LLVMPointerType)
 
 
-@extension
-class TruncOp(xdsl.TruncOp):
-    overflowFlags = opt_prop_def(xdsl.OverflowAttr | IntegerAttr[I32])
+class _TruncSyntax(xdsl.TruncOp):
+    """Makes xDSL's own op, whose flags are an `OverflowAttr` where MLIR 22 has an integer."""
 
     @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        name = parser.parse_unresolved_operand()
-        flags = IntegerAttr(xdsl.OverflowAttr.parse(parser).to_int(), 32)
-        entries = parser.parse_optional_attr_dict() | {"overflowFlags": flags}
-        source, result = syntax.parse_types(parser, "to")
-        operands = [parser.resolve_operand(name, source)]
-        return create(cls, entries, operands=operands, result_types=[result])
+    def create(cls, *, properties: Mapping[str, Attribute] = {}, **parts: Any) -> Any:
+        if isa(flags := properties.get("overflowFlags"), IntegerAttr):
+            properties = {
+                **properties,
+                "overflowFlags": xdsl.OverflowAttr.from_int(flags.value.data),
+            }
+        return xdsl.TruncOp.create(properties=properties, **parts)
 
-    def print(self, printer: Printer) -> None:
-        syntax.print_operands(printer, self.operands)
-        if isinstance(flags := self.overflowFlags, IntegerAttr):
-            flags = xdsl.OverflowAttr.from_int(flags.value.data)
-        if flags is not None:
-            flags.print(printer)
-        printer.print_op_attributes(self.attributes)
-        syntax.print_types(printer, self.arg.type, self.res.type, separator=" to ")
+    @classmethod
+    def parse(cls, parser: Parser) -> Any:
+        return xdsl.TruncOp.parse(parser)
 
 
 @extension
@@ -191,5 +192,5 @@ class ExtractElementOp(IRDLOperation):
 
 OPS = (
     *(ConstantOp, ZeroOp, PoisonOp, FreezeOp, SelectOp, ICmpOp, FCmpOp),
-    *(FPToSIOp, FPToUIOp, UIToFPOp, AddrSpaceCastOp, TruncOp, ExtractElementOp),
+    *(FPToSIOp, FPToUIOp, UIToFPOp, AddrSpaceCastOp, _TruncSyntax, ExtractElementOp),
 )

@@ -1,14 +1,17 @@
 """The `arith` ops and flags that xDSL lacks."""
 
-from typing import ClassVar, Self
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
 
 from xdsl.dialects import arith as xdsl
 from xdsl.dialects.builtin import (
     IndexType,
+    IntegerAttr,
     IntegerType,
     UnitAttr,
+    i1,
 )
-from xdsl.ir import TypedAttribute
+from xdsl.ir import Attribute, TypedAttribute
 from xdsl.irdl import (
     IRDLOperation,
     base,
@@ -101,6 +104,42 @@ class TruncIOp(xdsl.TruncIOp):
     assembly_format = f"$input (`overflow` `` $overflowFlags^)? {_CAST}"
 
 
+def _parse_comparison(
+    kind: type[xdsl.CmpiOp | xdsl.CmpfOp], predicates: Sequence[str], parser: Parser
+) -> Any:
+    """As xDSL does, and also the attribute dictionary."""
+    predicate = predicates.index(parser.parse_keyword_in(predicates))
+    properties: dict[str, Attribute] = {"predicate": IntegerAttr(predicate, 64)}
+    parser.parse_punctuation(",")
+    names = parser.parse_comma_separated_list(
+        parser.Delimiter.NONE, parser.parse_unresolved_operand
+    )
+    if parser.parse_optional_keyword("fastmath"):
+        properties["fastmath"] = xdsl.FastMathFlagsAttr(
+            xdsl.FastMathFlagsAttr.parse_parameter(parser)
+        )
+    attributes = parser.parse_optional_attr_dict()
+    parser.parse_punctuation(":")
+    operands = parser.resolve_operands(names, [parser.parse_type()] * 2, parser.pos)
+    return kind.create(
+        operands=operands, result_types=[i1], properties=properties, attributes=attributes
+    )
+
+
+@rare_extension
+class CmpiOp(xdsl.CmpiOp):
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        return _parse_comparison(cls, xdsl.CMPI_COMPARISON_OPERATIONS, parser)
+
+
+@rare_extension
+class CmpfOp(xdsl.CmpfOp):
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        return _parse_comparison(cls, xdsl.CMPF_COMPARISON_OPERATIONS, parser)
+
+
 @irdl_op_definition
 class IndexCastUIOp(IRDLOperation):
     name = "arith.index_castui"
@@ -122,6 +161,8 @@ DIALECT = merge(
     xdsl.Arith,
     (
         ConstantOp,
+        CmpiOp,
+        CmpfOp,
         DivSIOp,
         DivUIOp,
         ShRSIOp,

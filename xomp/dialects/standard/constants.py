@@ -44,10 +44,10 @@ class FloatFormat(NamedTuple):
         head = negative << self.exponent_bits | exponent
         return head << self.significand_bits | significand & (1 << self.significand_bits) - 1
 
-    def encode(self, number: float | str) -> int:
+    def encode(self, number: float | str | Fraction) -> int:
         """The bits nearest to a number or a decimal literal, with ties to even."""
-        approximate = float(number)
-        negative = math.copysign(1, approximate) < 0
+        sign = number if isinstance(number, Fraction) else math.copysign(1, float(number))
+        negative = sign < 0
         one, infinite = 1 << self.fraction_bits, 2 * self.bias + 1
         if isinstance(number, float) and not math.isfinite(number):
             return self._pack(negative, infinite, one | (one >> 1) * math.isnan(number))
@@ -63,18 +63,23 @@ class FloatFormat(NamedTuple):
             return self._pack(negative, infinite, one)
         return self._pack(negative, power + self.bias if significand >= one else 0, significand)
 
-    def decode(self, bits: int) -> float:
-        """The Python `float` nearest to a bit pattern."""
+    def decode_exactly(self, bits: int) -> Fraction | float:
+        """The value of a bit pattern: a `float` only if it is a zero, an infinity or a NaN."""
         one, infinite = 1 << self.fraction_bits, 2 * self.bias + 1
-        sign = -1.0 if bits >> self.significand_bits + self.exponent_bits else 1.0
+        sign = -1 if bits >> self.significand_bits + self.exponent_bits else 1
         exponent, fraction = bits >> self.significand_bits & infinite, bits & one - 1
         if exponent == infinite:
             return math.copysign(math.nan if fraction else math.inf, sign)
         power = max(exponent, 1) - self.bias - self.fraction_bits
+        return sign * (fraction + one * bool(exponent)) * Fraction(2) ** power or sign * 0.0
+
+    def decode(self, bits: int) -> float:
+        """The Python `float` nearest to a bit pattern."""
+        value = self.decode_exactly(bits)
         try:
-            return sign * float((fraction + one * bool(exponent)) * Fraction(2) ** power)
+            return float(value)
         except OverflowError:
-            return sign * math.inf
+            return math.inf if value > 0 else -math.inf
 
 
 FLOAT_FORMATS = {
@@ -128,8 +133,10 @@ def float_bits(constant: FloatAttr[Any]) -> int:
 def float_from_bits(bits: int, type_: AnyFloat) -> FloatAttr[Any]:
     """The constant with a bit pattern: xDSL's own attribute where that can hold it."""
     exact = ExactFloatAttr(bits, type_)
-    plain = FloatAttr(exact.value, type_)
-    return exact if is_wide(type_) or float_bits(plain) != bits else plain
+    if is_wide(type_):
+        return exact
+    (plain,) = FloatAttr.unpack(type_, bits.to_bytes(type_.compile_time_size, "little"), 1)
+    return plain if float_bits(plain) == bits else exact
 
 
 def scalar_of(element_type: Attribute) -> tuple[Any, int]:

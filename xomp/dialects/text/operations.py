@@ -24,7 +24,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind
 from xomp.dialects.text.attributes import AttributeParser
 from xomp.dialects.text.limits import MAX_REGION_DEPTH
 
-HLFIR_MESSAGE = "this is HLFIR, and xomp reads FIR: run Flang with -emit-fir, not -emit-hlfir"
+_HLFIR = "this is HLFIR, and xomp reads FIR: run Flang with -emit-fir, not -emit-hlfir"
 
 _HEAD = re.compile(r'\s*+((?:%(\d+)(?::(\d+))? = )?("[\w.]+")\(([%\w#, ]*)\))')
 _LOCATION_MARK = " loc(#"
@@ -56,9 +56,12 @@ class OperationParser(AttributeParser):
         self._line_end = 0
 
     def _get_op_by_name(self, name: str) -> type[Operation]:
-        if name.startswith("hlfir."):
-            self.raise_error(HLFIR_MESSAGE, self.tokens.previous_end - len(name))
-        return super()._get_op_by_name(name)
+        is_hlfir = name.startswith("hlfir.")
+        stack = self._parser_state.dialect_stack
+        if not is_hlfir and (op_type := self.ctx.get_optional_op(name, dialect_stack=stack)):
+            return op_type
+        start = max(self.text.rfind(name, 0, self.tokens.previous_end), 0)
+        self.raise_error(_HLFIR if is_hlfir else f"Operation {name} is not registered", start)
 
     def parse_operation(self) -> Operation:
         start = self.pos

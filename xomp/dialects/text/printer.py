@@ -7,8 +7,8 @@ from typing import IO, Any
 
 from xdsl.context import Context
 from xdsl.dialects import func
-from xdsl.dialects.builtin import AnyFloat, FloatAttr, ModuleOp
-from xdsl.ir import Operation
+from xdsl.dialects.builtin import AnyFloat, FloatAttr, IntegerAttr, ModuleOp
+from xdsl.ir import Attribute, Operation
 from xdsl.printer import Printer
 from xdsl.targets.mlir import MLIRTarget
 
@@ -16,6 +16,7 @@ from xomp.dialects.standard.constants import ExactFloatAttr, float_bits, is_wide
 from xomp.dialects.standard.func import print_func
 
 _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
+_INBOUNDS = 3
 
 _LOSSY: dict[str, Callable[[Any], bool]] = {
     "arith.cmpi": lambda op: bool(op.attributes),
@@ -47,6 +48,15 @@ class LosslessPrinter(Printer):
         if self._generic_once:
             self.print_generic_format = self._generic_once = False
         super().print_op_with_default_format(op)
+
+    def _print_op_properties(self, properties: dict[str, Attribute]) -> None:
+        # xDSL's `llvm.trunc` and `llvm.getelementptr` hold flags that MLIR 22 spells as integers.
+        spelled: dict[str, Any] = dict(properties)
+        if "overflowFlags" in spelled and spelled["overflowFlags"].name == "llvm.overflow":
+            spelled["overflowFlags"] = IntegerAttr(spelled["overflowFlags"].to_int(), 32)
+        if "noWrapFlags" in spelled and spelled.pop("inbounds", None) is not None:
+            spelled["noWrapFlags"] = IntegerAttr(spelled["noWrapFlags"].value.data | _INBOUNDS, 32)
+        super()._print_op_properties(spelled)
 
     def _print_func(self, op: func.FuncOp) -> None:
         self.enter_scope()
