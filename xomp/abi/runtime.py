@@ -89,6 +89,7 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     # Memory: (original, size, &cache), then (alignment, size, allocator).
     "__kmpc_threadprivate_cached": _on_thread(ptr, i64, ptr, result=ptr),
     "omp_aligned_alloc": LLVMFunctionType([i64, i64, i64], ptr),
+    "omp_init_allocator": LLVMFunctionType([i64, i32, ptr], i64),
     "omp_free": LLVMFunctionType([ptr, i64]),
     # The C library
     "getenv": LLVMFunctionType([ptr], ptr),

@@ -9,12 +9,17 @@ what remains into plain code and calls to libomp.
 
 from xomp.transforms.stage import Stage
 
+BEFORE_PRUNING: tuple[Stage, ...] = (
+    Stage("omp-finalize-privates", f"{__name__}.finalize:FinalizePrivatesPass"),
+)
+"""Stages that need type descriptions which the program as Flang wrote it may not use."""
 NORMALIZE: tuple[Stage, ...] = (
     Stage("omp-check-clauses", f"{__name__}.clauses:CheckClausesPass"),
     Stage("omp-bind-loops", f"{__name__}.bind_loops:BindLoopsPass"),
     Stage("omp-mark-lastprivate", f"{__name__}.lastprivate:MarkLastprivatePass"),
 )
 EXPAND: tuple[Stage, ...] = (
+    Stage("omp-repair-library", f"{__name__}.omp_lib:RepairLibraryPass"),
     Stage("omp-expand-constructs", f"{__name__}.expand:ExpandConstructsPass"),
     Stage("omp-lower-cancellation", f"{__name__}.cancellation:LowerCancellationPass"),
 )
