@@ -7,12 +7,16 @@ Fortran's own names are in lower case, so each capital starts a part.
 import re
 
 _EXTERNAL_PROCEDURE = re.compile(r"_QP([^A-Z]+)")
+_QUADRUPLE_MATHS = re.compile(r"_FortranA(\w+)F128")
+"""Flang's runtime is usually built without these wrappers, so the C library is called directly."""
 
 
 def link_name(name: str) -> str:
     """An external procedure `f` is `f_`, and the dots of the compiler's own tables become `X`."""
     if external := _EXTERNAL_PROCEDURE.fullmatch(name):
         return f"{external[1]}_"
+    if quadruple := _QUADRUPLE_MATHS.fullmatch(name):
+        return f"{quadruple[1].lower()}f128"
     return name.replace(".", "X") if name.startswith("_Q") else name
 
 

@@ -36,6 +36,10 @@ class Procedure:
     """The `fir.alloca` that the caller's memory stands in for."""
 
 
+class IndirectCalls(list[tuple[Operation, Convention]]):
+    """The calls of procedure values, which `closures.py` may have to extend."""
+
+
 def _is_bind_c(op: Operation) -> bool:
     flags = op.attributes.get("fir.proc_attrs") or op.properties.get("procedure_attrs")
     return isinstance(flags, fir.FortranProcedureFlagsAttr) and "bind_c" in flags.data
@@ -191,6 +195,7 @@ def call(
     outputs: Sequence[Attribute],
     *,
     bind_c: bool = False,
+    may_be_closure: bool = False,
     destination: SSAValue | None = None,
     facts: Mapping[str, Attribute] = {},
 ) -> Sequence[Value]:
@@ -209,6 +214,8 @@ def call(
     op = c.call(callee, convention.signature, operands + lengths)
     op.properties |= abi_properties(convention.parameter_attributes, convention.result_attributes)
     op.properties |= facts
+    if may_be_closure:
+        c.notes(IndirectCalls).append((op, convention))
 
     if convention.result.way is Way.MEMORY:
         return [_loaded(c, operands[0], outputs[0])]
@@ -234,6 +241,7 @@ def _call_for(
         [(c[argument], argument.type) for argument in arguments],
         op.result_types,
         bind_c=bind_c,
+        may_be_closure=isinstance(op, fir.CallOp) and op.callee is None,
         destination=c.get(save.memref) if save and save.memref in c.values else None,
         facts=llvm_facts(op) | fast_math(op),
     )

@@ -65,7 +65,7 @@ class ToLLVMPass(ModulePass):
                 c.insert(op.body.block.detach_op(child))
             elif chosen.get(link_name(symbol_name(child) or ""), child) is child:
                 c.convert_op(child)
-        closures.release_slots(c)
+        closures.finish(c)
         op.body.detach_block(0)
         result.body.move_blocks(op.body)
         op.attributes = {k: v for k, v in op.attributes.items() if not k.startswith("fir.")}
