@@ -53,6 +53,7 @@ from .constraints import (
 )
 from .queries import (
     has_dynamic_size,
+    is_polymorphic,
     member_type,
 )
 from .records import RecordType
@@ -179,6 +180,8 @@ class ConvertOp(PureOp):
         ends = self.value.type, self.res.type
         # An `!llvm.ptr` is an address too, and is told by name to keep that dialect unloaded.
         source, target = (ReferenceType(i1) if t.name == "llvm.ptr" else t for t in ends)
+        if is_polymorphic(source) and is_polymorphic(target):
+            return  # Flang passes an allocatable's descriptor in place, as a box.
         if source != target and not any(
             isinstance(source, row) and isinstance(target, row) for row in _CONVERSIONS
         ):

@@ -17,7 +17,7 @@ from xdsl.traits import IsTerminator, NoMemoryEffect
 
 from xomp.dialects import fir, llvm
 from xomp.transforms.codegen.references import closure
-from xomp.transforms.symbols import Symbols
+from xomp.transforms.symbols import Symbols, symbol_name
 
 _RECIPES = frozenset(
     {
@@ -45,6 +45,8 @@ def _is_root(op: Operation) -> bool:
             is_defined = op.initVal is not None or bool(op.region.blocks)
             is_local = op.linkName is not None and op.linkName.data in _DISCARDABLE_LINKAGES
             return (is_defined and not is_local) or "omp.declare_target" in op.attributes
+        case _ if (symbol_name(op) or "").endswith("_omp_default_mapper"):
+            return True  # It applies to components of its type without being named.
         case _:
             return op.name not in _RECIPES and not isinstance(op, fir.TypeInfoOp)
 
