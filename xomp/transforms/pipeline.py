@@ -14,6 +14,7 @@ from xomp.transforms.stage import Device, Stage
 STAGES: tuple[Stage, ...] = (
     # On FIR, where Fortran's types are still known.
     *kernels.ADOPT,
+    *threads.BEFORE_PRUNING,
     *codegen.PRUNE,
     Stage(
         "fir-name-accesses",

@@ -20,6 +20,8 @@ from xomp.transforms.offload.map_tree import (
     constructs_with_maps,
     read_trees,
 )
+from xomp.transforms.offload.memref_maps import expand_memrefs
+from xomp.transforms.symbols import Symbols
 
 DESCRIPTOR_FLAGS = ClauseMapFlags.ALWAYS | ClauseMapFlags.TO
 _FOR_THE_DATA = ("mapper_id", "partial_map")
@@ -49,7 +51,10 @@ class ExpandDescriptorMapsPass(ModulePass):
     name = "omp-expand-descriptor-maps"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
+        symbols = Symbols(op)
         for construct in constructs_with_maps(op):
+            for clause in clauses_of(construct):
+                expand_memrefs(construct, clause, symbols)
             trees = {clause: read_trees(construct, clause) for clause in clauses_of(construct)}
             # These data are on the device already, so their descriptors are mapped alone.
             resident = {tree.op for tree in trees.pop("has_device_addr_vars", ())}

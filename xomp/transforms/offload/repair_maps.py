@@ -25,10 +25,19 @@ from xomp.transforms.offload.map_tree import (
 )
 
 
+def _is_list_item(node: MapNode) -> bool:
+    """The location of a list item has its name. That of a parent which Flang made up has none."""
+    return isinstance(node.op.location, NameLoc)
+
+
 def drop_implicit_members(tree: MapNode, construct: omp.MapClause) -> None:
-    """Flang adds the allocatable components that a kernel mentions. A mapper decides that."""
+    """To a record that is mapped whole, Flang adds the allocatables that the kernel mentions, and
+    may then call it partial. `omp-deepen-maps` adds them all."""
     root = tree.data
-    root.children = [child for child in root.children if not child.name.endswith(".implicit_map")]
+    listed = [child for child in root.children if not child.name.endswith(".implicit_map")]
+    made_up = any(map(_is_list_item, listed)) and not _is_list_item(tree)
+    if len(listed) < len(root.children) and not made_up:
+        root.children, root.is_partial = listed, False
 
 
 def drop_descriptor_step(tree: MapNode, construct: omp.MapClause) -> None:
@@ -61,9 +70,8 @@ def mark_partial_parents(tree: MapNode, construct: omp.MapClause) -> None:
     root = tree.data
     if not root.children or root.is_partial or root.mapper:
         return
-    # The location of a list item has its name. That of a parent which Flang made up has none.
-    if any(isinstance(child.op.location, NameLoc) for child in root.children):
-        root.is_partial = not isinstance(tree.op.location, NameLoc)
+    if any(map(_is_list_item, root.children)):
+        root.is_partial = not _is_list_item(tree)
     elif root is not tree:
         in_place = any(not child.described for child in root.children)
         root.is_partial = in_place or isinstance(construct, omp.TargetUpdateOp)
