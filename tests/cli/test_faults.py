@@ -52,11 +52,14 @@ def test_an_interrupted_build_leaves_nothing(write, scratch):
     os.mkfifo("never.inc")
     command = ["xomp", "build", "--time-passes", write("stuck.f90", "include 'never.inc'\nend")]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as building:
-        while not any(scratch.glob("xomp-*")):
-            assert building.poll() is None
-            time.sleep(0.02)
-        building.terminate()
-        assert "SIGTERM" in building.communicate(timeout=60)[1]
+        try:
+            while not any(scratch.glob("xomp-*")):
+                assert building.poll() is None
+                time.sleep(0.02)
+            building.terminate()
+            assert "SIGTERM" in building.communicate(timeout=30)[1]
+        finally:
+            building.kill()
     assert building.returncode == 128 + signal.SIGTERM
     assert not os.listdir(scratch)
     assert sorted(os.listdir()) == ["never.inc", "stuck.f90"]

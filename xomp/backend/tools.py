@@ -8,6 +8,7 @@ import pickle
 import signal
 import subprocess
 import tempfile
+import threading
 from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from weakref import WeakSet
 
 T = TypeVar("T")
 _running: WeakSet[subprocess.Popen[str]] = WeakSet()
+_stopped = threading.Event()
 
 
 class ToolError(Exception):
@@ -49,12 +51,15 @@ def run_tool(command: Sequence[str | Path], folder: Path) -> subprocess.Complete
         errors="replace",
     ) as tool:
         _running.add(tool)
+        if _stopped.is_set():
+            tool.kill()
         output, messages = tool.communicate()
     return subprocess.CompletedProcess(command, tool.returncode, output, messages)
 
 
 def stop_tools() -> None:
-    """End the tools that are running, whichever thread waits for them."""
+    """End the tools that are running, and any that another thread is about to start."""
+    _stopped.set()
     for tool in list(_running):
         tool.kill()
 
