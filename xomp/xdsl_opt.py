@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, cast
 
 from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
@@ -68,7 +68,7 @@ class FortranFrontend(Frontend):
 def frontend_for(suffix: str) -> type[Frontend]:
     """xDSL picks a front end by its name, which is the file's suffix."""
     base = IRFrontend if f".{suffix.lower()}" in IR_SUFFIXES else FortranFrontend
-    return type(base.__name__, (base,), {"name": suffix})
+    return cast(type[Frontend], type(base.__name__, (base,), {"name": suffix}))
 
 
 @dataclass(frozen=True)

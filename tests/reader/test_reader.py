@@ -72,6 +72,7 @@ def test_byte_order_mark_and_crlf(flang_output):
         ("\n  fir.nonsense", "in.mlir:2:3: error: Operation fir.nonsense is not registered"),
         (b"// \xff", "in.mlir:1:4: error: the input is not UTF-8 text"),
         ('"' + "a" * 200, "in.mlir:1:1: error: End of file reached before closing string"),
+        ("llvm.func @f()\nllvm.func @f()", 'in.mlir:2:1: error: redefinition of symbol "f"'),
         ("%0 = arith.constant 300 : i8", "in.mlir:1:29: error: Integer value 300 is out of range"),
         ("%0 = arith.constant 1.0e999999999 : f128", "the exponent is out of range"),
         ("%0 = arith.constant dense<[1.0]> : tensor<2xf80>", "Shape mismatch"),
@@ -85,6 +86,23 @@ def test_byte_order_mark_and_crlf(flang_output):
 )
 def test_errors_are_located(text, expected):
     assert expected in error_of(text)
+
+
+@pytest.mark.parametrize(
+    ("op", "expected"),
+    [
+        ("%0 = llvm.load %p atomic release : !llvm.ptr -> i32", "a load cannot release"),
+        ("llvm.call @f() : () -> ()", "the call does not match '@f'"),
+        ("%0 = llvm.mlir.addressof @g : !llvm.ptr", "'@g' could not be found"),
+        ('%0 = "llvm.icmp"(%p, %p) <{predicate = 10}> : (!llvm.ptr, !llvm.ptr) -> i1', "predicate"),
+        ('%0 = "llvm.extractvalue"(%p) <{position = array<i64: 0>}> : (!llvm.ptr) -> i1', "bounds"),
+        ("llvm.return %p : !llvm.ptr\n^next:", "the function's result type"),
+    ],
+)
+def test_checks_that_xdsl_does_not_make(op, expected):
+    error = error_of(f"llvm.func @f(%p: !llvm.ptr) {{\n{op}\nllvm.return\n}}")
+    assert error.startswith("in.mlir:2:1: error:")
+    assert expected in error
 
 
 @pytest.mark.parametrize(("otherwise", "valid"), [("^define", True), ("^use", False)])

@@ -71,13 +71,13 @@ def rare_extension(cls: type[OpT]) -> type[OpT]:
     known = base.get_irdl_definition().properties.keys()
     new_attributes: tuple[type[Attribute], ...] = getattr(cls, "NEW_ATTRIBUTES", ())
 
-    def settle(op: IRDLOperation) -> None:
-        properties = op.properties
+    def settle(self: IRDLOperation) -> None:
+        properties = self.properties
         if properties.keys() <= known and not any(
             type(value) in new_attributes for value in properties.values()
         ):
-            op.__class__ = base
-        IRDLOperation.__post_init__(op)
+            self.__class__ = base
+        IRDLOperation.__post_init__(self)
 
     cls.__post_init__ = settle
     return extension(cls)

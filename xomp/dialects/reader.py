@@ -5,7 +5,7 @@ import sys
 from io import StringIO
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Input, Span
 
@@ -41,7 +41,10 @@ def parse_module(
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return parser.parse_module(allow_implicit_module)
+        module = parser.parse_module(allow_implicit_module)
+        if module.location is UNKNOWN_LOC:
+            module.location = parser.location_at(0)
+        return module
     except FAULTS_OF_BAD_INPUT as error:
         span = Span(parser.tokens.previous_end, parser.tokens.previous_end, parser.tokens.input)
         raise ParseError(span, str(error) or "malformed input") from error

@@ -4,11 +4,13 @@ Beyond each op's own verifier, it checks what xDSL does not: that every use of a
 by its definition. Blocks are visited down the dominator tree, with the values that are in scope.
 """
 
-from collections.abc import Generator, Sequence
+import struct
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTable
 from xdsl.utils.exceptions import DiagnosticException
 
@@ -24,8 +26,16 @@ FAULTS_OF_BAD_INPUT = (
     RuntimeError,
     TypeError,
     ValueError,
+    struct.error,
 )
 """What the parsers and verifiers of ops raise, by design or not, on unexpected input."""
+
+
+@cache
+def _strict_checks() -> Mapping[str, Callable[[Operation], None]]:
+    from xomp.dialects.strict import CHECKS  # It loads the `llvm` dialect, which takes time.
+
+    return CHECKS
 
 
 def _successors(block: Block) -> Sequence[Block]:
@@ -110,10 +120,14 @@ def _verify_region(region: Region, owner: Operation, scope: set[SSAValue]) -> No
 
 def _verify_block(block: Block, scope: set[SSAValue]) -> None:
     scope.update(block.args)
+    symbols: dict[Attribute, Operation] = {}
     for op in block.ops:
         if op.next_op is not None and op.has_trait(IsTerminator, value_if_unregistered=False):
             raise CompileError(f"'{op.name}' must be the last op of its block", op)
         _verify_op(op, scope)
+        name = op.properties.get("sym_name")
+        if name is not None and symbols.setdefault(name, op) is not op:
+            raise CompileError(f"redefinition of symbol {name}", op)
         scope.update(op.results)
 
 
@@ -129,6 +143,8 @@ def _verify_op(op: Operation, scope: set[SSAValue]) -> None:
             op.verify_()
         else:
             op.verify(verify_nested_ops=False)
+        if (check := _strict_checks().get(op.name)) is not None:
+            check(op)
     except CompileError:
         raise
     except FAULTS_OF_BAD_INPUT as error:

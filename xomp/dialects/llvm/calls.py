@@ -44,11 +44,6 @@ class CallOp(FunctionAttributes, AliasInformation, xdsl.CallOp):
             raise VerifyException(
                 f"'{self.callee}' must reference an 'llvm.func', but found '{function.name}'"
             )
-        type_ = function.function_type
-        fixed = self.args[: len(type_.inputs)] if type_.is_variadic else self.args
-        outputs = () if isinstance(type_.output, xdsl.LLVMVoidType) else (type_.output,)
-        if (tuple(v.type for v in fixed), tuple(self.result_types)) != (type_.inputs.data, outputs):
-            raise VerifyException(f"the call does not match '{self.callee}', which is {type_}")
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:

@@ -41,7 +41,7 @@ from xomp.dialects.llvm.attributes import LoopAnnotationAttr
 Edge = tuple[Block, Sequence[SSAValue]]
 
 
-def _verify_edges(*edges: Edge) -> None:
+def verify_edges(*edges: Edge) -> None:
     for block, values in edges:
         if tuple(value.type for value in values) != tuple(block.arg_types):
             raise VerifyException("the operands of a branch must match its successor's arguments")
@@ -53,7 +53,7 @@ class BrOp(xdsl.BrOp):
     irdl_options = (ParsePropInAttrDict(),)
 
     def verify_(self) -> None:
-        _verify_edges((self.successor, self.arguments))
+        verify_edges((self.successor, self.arguments))
 
 
 @extension
@@ -68,9 +68,7 @@ class CondBrOp(xdsl.CondBrOp):
     )
 
     def verify_(self) -> None:
-        _verify_edges(
-            (self.then_block, self.then_arguments), (self.else_block, self.else_arguments)
-        )
+        verify_edges((self.then_block, self.then_arguments), (self.else_block, self.else_arguments))
 
 
 def _parse_edge(parser: Parser) -> Edge:
@@ -146,7 +144,7 @@ class SwitchOp(IRDLOperation):
         cases = self.cases()
         if len({label for label, _ in cases}) < count:
             raise VerifyException("case values must be distinct")
-        _verify_edges((self.defaultDestination, self.defaultOperands), *(e for _, e in cases))
+        verify_edges((self.defaultDestination, self.defaultOperands), *(e for _, e in cases))
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:

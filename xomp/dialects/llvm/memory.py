@@ -81,12 +81,9 @@ def _print_access(printer: Printer, op: "LoadOp | StoreOp") -> None:
     printer.print_op_attributes(unshown(op, _SHOWN))
 
 
-def _verify_access(op: "LoadOp | StoreOp", *forbidden: AtomicOrdering) -> None:
+def _verify_access(op: "LoadOp | StoreOp") -> None:
     syntax.verify_enum(AtomicOrdering, op.ordering)
-    ordering = AtomicOrdering(0 if op.ordering is None else op.ordering.value.data)
-    if ordering in forbidden:
-        raise VerifyException(f"unsupported ordering '{ordering.name}'")
-    if op.syncscope is not None and not ordering:
+    if op.syncscope is not None and (op.ordering is None or not op.ordering.value.data):
         raise VerifyException("only an atomic access can have a syncscope")
 
 
@@ -97,7 +94,7 @@ class LoadOp(MemoryAccess, xdsl.LoadOp):
     invariantGroup = opt_prop_def(UnitAttr)
 
     def verify_(self) -> None:
-        _verify_access(self, AtomicOrdering.release, AtomicOrdering.acq_rel)
+        _verify_access(self)
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
@@ -118,7 +115,7 @@ class StoreOp(MemoryAccess, xdsl.StoreOp):
     invariantGroup = opt_prop_def(UnitAttr)
 
     def verify_(self) -> None:
-        _verify_access(self, AtomicOrdering.acquire, AtomicOrdering.acq_rel)
+        _verify_access(self)
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:

@@ -104,7 +104,7 @@ class FuncOp(FunctionAttributes, xdsl.FuncOp):
             printer, self, type_.inputs.data, outputs, attributes, type_.is_variadic
         )
 
-    def verify_(self) -> None:
+    def verify_(self, verify_nested_ops: bool = True) -> None:
         _verify_visibility(self)
         entry, inputs = self.body.first_block, self.function_type.inputs.data
         if entry is not None and tuple(entry.arg_types) != inputs:

@@ -64,7 +64,8 @@ class AttributeParser(LiteralParser):
         """Aliases parsed ahead of their definitions, and where those end."""
         self._alias_extents: dict[str, tuple[int, int]] = {}
         """The length and the depth of each alias when written out."""
-        self._depth = self._brackets = self._deepest = self._expansion = 0
+        self._depth = self._brackets = self._deepest = 0
+        self._expansion: int = 0
 
     def _reach(self, depth: int) -> None:
         if depth > self._deepest:

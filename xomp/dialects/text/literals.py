@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Any, cast
+from typing import Any
 
 from xdsl.dialects.builtin import (
     AnyFloat,
@@ -73,10 +73,9 @@ class LiteralParser(Parser):
         # xDSL takes milliseconds over this check, so it is left only the types that fail.
         start = self.pos
         type_: Any = self.parse_optional_type()
-        is_ranked = isinstance(type_, VectorType | TensorType | MemRefType)
-        ranked = cast(Any, type_)
-        if is_ranked and isinstance(ranked.element_type, _ELEMENT) and ranked.has_static_shape():
-            return ranked
+        is_ranked = type(type_) in (VectorType, TensorType, MemRefType)
+        if is_ranked and isinstance(type_.element_type, _ELEMENT) and type_.has_static_shape():
+            return type_
         self._resume_from(start)
         return super()._parse_dense_literal_type()
 

@@ -1,16 +1,8 @@
 // RUN: xdsl-opt %s --split-input-file --verify-diagnostics | filecheck %s
 
-// CHECK: unsupported ordering 'release'
-llvm.func @f(%p: !llvm.ptr) {
-  %0 = llvm.load %p atomic release : !llvm.ptr -> i32
-  llvm.return
-}
-
-// -----
-
-// CHECK: the call does not match '@f'
-llvm.func @f(%p: !llvm.ptr) {
-  llvm.call @f() : () -> ()
+// CHECK: ordering must be at least 'monotonic'
+llvm.func @f(%p: !llvm.ptr, %i: i32) {
+  %0 = llvm.atomicrmw add %p, %i unordered : !llvm.ptr, i32
   llvm.return
 }
 
