@@ -2,6 +2,7 @@
 
 import json
 import linecache
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +32,15 @@ class Kind(StrEnum):
         return "warning" if self in _WARNINGS else "error"
 
 
+_SUBSCRIPTS = re.compile(r"\([^()]*\)")
 _WARNINGS = (Kind.STALE_READ, Kind.FREED_WHILE_MAPPED, Kind.REDUNDANT_TRANSFER)
+
+
+def variable_of(item: str) -> str:
+    """A clause's list item without its subscripts: `grid(k)%cells(1:n)` is `grid%cells`."""
+    while (shorter := _SUBSCRIPTS.sub("", item)) != item:
+        item = shorter
+    return item
 
 
 class Note(NamedTuple):
@@ -60,7 +69,7 @@ class Finding:
         return {
             "kind": self.kind,
             "severity": self.kind.severity,
-            "variable": self.variable or None,
+            "variable": variable_of(self.variable) or None,
             **_located(self.place, self.message),
             "notes": [_located(*note) for note in self.notes],
             "fix": self.fix or None,

@@ -8,7 +8,7 @@ hands the store a `Taint`.
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from xdsl.dialects.llvm import FuncOp
@@ -97,7 +97,7 @@ class CheckingGuard(Guard):
         test = self._is_unusual(code, pointer, size, UNDEFINED | STALE | MIRRORED)
         arguments = f"{code.value(pointer)}, {size}"
         source = _copied_from(op)
-        if source is None:
+        if source is None or _is_load_of(source, code.promoted):
             code.line(f"if {test}: {code.bind(self.write)}({arguments})")
             return
         value = code.value(source)
@@ -214,6 +214,8 @@ class CheckingGuard(Guard):
         stack = self.stack()
         address = stack.push(frame.size)
         stack.frames.append((address, frame))
+        # What an earlier frame left here could pass for a descriptor.
+        self.memory.clear(address, frame.size)
         frame.states = frame.states or _initial_states(frame)
         self.shadow.put(address, frame.states)
         if frame.on_device:
@@ -265,6 +267,10 @@ def _copied_from(store: Operation) -> SSAValue | None:
     function = owner.parent_op()
     is_kernel = function is not None and offload.KERNEL_ATTRIBUTE in function.attributes
     return value if is_kernel and owner.prev_block is None else None
+
+
+def _is_load_of(value: SSAValue, pointers: Container[SSAValue]) -> bool:
+    return isinstance(value.owner, Operation) and value.owner.operands[0] in pointers
 
 
 def _follows_one_of(load: Operation, stores: set[Operation]) -> bool:

@@ -12,7 +12,7 @@ from xomp.dialects.diagnostics import Place, place_of
 from xomp.interpreter.checker.shadow import DEVICE, HOST, Origin, Shadow
 from xomp.interpreter.checker.twins import Twins
 from xomp.interpreter.events import Observer
-from xomp.interpreter.findings import Finding, Kind, Note, Report
+from xomp.interpreter.findings import Finding, Kind, Note, Report, variable_of
 from xomp.interpreter.libomptarget.mapping import partial_overlap
 from xomp.interpreter.libomptarget.table import Item, Mapping
 from xomp.interpreter.machine import Machine
@@ -31,14 +31,14 @@ class Site(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.used_name or self.owner_name
+        return self.used_name or variable_of(self.owner_name)
 
     def __str__(self) -> str:
         if not self.name:
             return "memory"
-        used, owner = f"{self.used_name}%", f"{self.owner_name}%"
+        used, owner = (f"{variable_of(name)}%" for name in (self.used_name, self.owner_name))
         is_alias = self.used_name and self.owner_name and not used.startswith(owner)
-        return f"'{self.name}'" + (f" (part of '{self.owner_name}')" if is_alias else "")
+        return f"'{self.name}'" + (f" (in '{self.owner_name}')" if is_alias else "")
 
     @property
     def item(self) -> str:
@@ -161,7 +161,7 @@ class Diagnosis(Observer):
             item = mappings[0].item
             message = f"{verb} of {site} is outside the mapped part, {where} it"
             notes = [Note(item.place, f"{block.size} bytes of '{site.item}' are mapped here")]
-            fix = f"map every element and member of '{site.item}' that the region uses"
+            fix = f"map every element and member of '{variable_of(site.item)}' that the region uses"
         else:
             message = f"{verb} of {site} is out of bounds, {where} its {block.size} bytes"
             notes = [Note(place_of(block.made_by), "it was allocated here")]
@@ -215,8 +215,8 @@ class Diagnosis(Observer):
             site = self._site(operand, mapping.item.name)
             here, there = (DEVICE, HOST) if on_device else (HOST, DEVICE)
             message = f"{site} is read on {_SIDES[here]}, but {_SIDES[there]} has a newer value"
-            text = "is declared for the device" if mapping.is_permanent else "is mapped from"
-            notes = [Note(mapping.item.place, f"it {text} here, and no clause has copied it since")]
+            text = "is declared for the device" if mapping.is_permanent else "is mapped"
+            notes = [Note(mapping.item.place, f"it {text} here")]
             clause = "to" if on_device else "from"
             fix = f"add '!$omp target update {clause}({site.item})' after the value changes"
             self._add(Kind.STALE_READ, message, site, notes, fix)

@@ -70,7 +70,7 @@ class Loops:
         self, ident: int, thread: int, schedule: int, first: int, last: int, step: int, chunk: int
     ) -> None:
         me = self._threads.me
-        schedule &= ~(ScheduleModifier.MONOTONIC | ScheduleModifier.NONMONOTONIC)
+        schedule &= ScheduleModifier.MONOTONIC - 1
         if schedule > max(Schedule):
             schedule -= ScheduleModifier.ORDERED
         if schedule == Schedule.RUNTIME:

@@ -76,11 +76,3 @@ class Storage:
     @external()
     def omp_free(self, address: int, allocator: int) -> None:
         self._machine.externals["free"](address)
-
-    @external("__kmpc_aligned_alloc")
-    def allocate(self, thread: int, alignment: int, size: int, allocator: int) -> int:
-        return self.omp_aligned_alloc(alignment, size, allocator)
-
-    @external("__kmpc_free")
-    def free(self, thread: int, address: int, allocator: int) -> None:
-        self.omp_free(address, allocator)

@@ -133,16 +133,11 @@ class Tasks:
         me = self._threads.me
         suspended, me.task = me.task, task
         if not is_cancelled(me):
-            self._call(task, TaskField.ENTRY)
+            entry = self._machine.load_fields(runtime.TASK, task.address)[TaskField.ENTRY]
+            self._machine.call(entry, me.global_number, task.address)
         self._end(task, suspended)
 
-    def _call(self, task: Task, field: TaskField) -> None:
-        function = self._machine.load_fields(runtime.TASK, task.address)[field]
-        self._machine.call(function, self._threads.me.global_number, task.address)
-
     def _end(self, task: Task, resumed: Task) -> None:
-        if task.flags & TaskFlag.HAS_DESTRUCTOR:
-            self._call(task, TaskField.DESTRUCTOR)
         self._threads.me.task = resumed
         self._discharge(*self._tasks[task.address])
 
@@ -185,7 +180,7 @@ class Tasks:
     # Waiting for them
 
     def work_until(self, is_done: Callable[[], bool], reason: str, any_task: bool = False) -> None:
-        """Runs ready tasks while waiting: any at a barrier, or else the current task's offspring."""
+        """Runs ready tasks meanwhile: any at a barrier, or else the current task's offspring."""
         me = self._threads.me
         while not is_done():
             if not self._run_one(me, any_task):
