@@ -6,6 +6,7 @@ Some are only hints or permissions (`hint`, `untied`, `order`, `safelen`...), wh
 execution honours.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from xdsl.context import Context
@@ -46,51 +47,56 @@ _HANDLED = {
     omp.AtomicUpdateOp: "hint memory_order",
     omp.AtomicCaptureOp: "hint memory_order",
     omp.CancelOp: "if",
+    omp.TargetOp: (
+        "allocate depend device has_device_addr if in_reduction is_device_ptr map nowait "
+        "ompx_bare private thread_limit"
+    ),
+    omp.TargetDataOp: "device if map use_device_addr use_device_ptr",
+    omp.TargetEnterDataOp: "depend device if map nowait",
+    omp.TargetExitDataOp: "depend device if map nowait",
+    omp.TargetUpdateOp: "depend device if map nowait",
 }
 HANDLED: dict[type[Operation], list[str]] = {op: text.split() for op, text in _HANDLED.items()}
 """The clauses that are implemented, for each op that can have any."""
 
 REFUSED_OPS: dict[type[Operation], str] = {omp.AllocateDirOp: "the allocate directive"}
 
-_FIELDS = {
-    "aligned": "aligned_vars alignments",
-    "allocate": "allocate_vars allocator_vars",
-    "bind": "bind_kind",
+_SUFFIXES = ("_vars", "_syms", "_byref", "_kinds", "_kind", "_mod")
+_IRREGULAR = {
+    "aligned": "alignments",
+    "allocate": "allocator_vars",
     "collapse": "collapse_num_loops",
-    "copyprivate": "copyprivate_vars copyprivate_syms",
-    "depend": "depend_vars depend_kinds",
     "detach": "event_handle",
     "dist_schedule": "dist_schedule_static dist_schedule_chunk_size",
     "doacross": "doacross_depend_type doacross_depend_vars doacross_num_loops",
-    "exclusive": "exclusive_vars",
     "filter": "filtered_thread_id",
-    "grainsize": "grainsize_mod",
     "if": "if_expr",
-    "in_reduction": "in_reduction_vars in_reduction_syms in_reduction_byref",
-    "inclusive": "inclusive_vars",
-    "linear": "linear_vars linear_step_vars linear_var_types",
-    "nontemporal": "nontemporal_vars",
-    "num_tasks": "num_tasks_mod",
+    "linear": "linear_step_vars linear_var_types",
     "num_teams": "num_teams_lower num_teams_upper",
-    "order": "order_mod",
-    "private": "private_vars private_syms private_needs_barrier",
-    "proc_bind": "proc_bind_kind",
-    "reduction": "reduction_vars reduction_syms reduction_byref reduction_mod",
-    "schedule": "schedule_kind schedule_chunk schedule_mod schedule_simd",
+    "ompx_bare": "bare",
+    "private": "private_needs_barrier private_maps",
+    "schedule": "schedule_chunk schedule_simd",
     "simd": "par_level_simd",
-    "task_reduction": "task_reduction_vars task_reduction_syms task_reduction_byref",
     "tiles": "tile_sizes",
 }
-_CLAUSE_OF = {field: clause for clause, fields in _FIELDS.items() for field in fields.split()}
-"""The clause that an operand or property belongs to, where their names differ."""
+_CLAUSE_OF = {field: clause for clause, fields in _IRREGULAR.items() for field in fields.split()}
 
 _NOT_CLAUSES = frozenset(
     {
         *("operandSegmentSizes", "sym_name", "cancel_directive", "applyees", "generatees"),
         *("loop_lower_bounds", "loop_upper_bounds", "loop_steps", "loop_inclusive"),
-        *("x", "v", "expr", "element_type", "atomic_control"),
+        *("x", "v", "expr", "element_type", "atomic_control", "host_eval_vars", "kernel_type"),
     }
 )
+
+
+def clauses_among(fields: Iterable[str]) -> set[str]:
+    """The clauses that operands and properties belong to: `depend_kinds` to `depend`."""
+    return {
+        _CLAUSE_OF.get(field) or (field.rpartition("_")[0] if field.endswith(_SUFFIXES) else field)
+        for field in fields
+        if field not in _NOT_CLAUSES
+    }
 
 
 def check_clauses(op: omp.OpenMPOp) -> None:
@@ -99,10 +105,8 @@ def check_clauses(op: omp.OpenMPOp) -> None:
     if (handled := HANDLED.get(type(op))) is None:
         return
     operands = (name for name, _ in op.get_irdl_definition().operands if op.clause(name))
-    for field in (*operands, *op.properties):
-        clause = _CLAUSE_OF.get(field, field)
-        if field not in _NOT_CLAUSES and clause not in handled:
-            raise unsupported(f"the '{clause}' clause of {op.name}", op)
+    if refused := clauses_among((*operands, *op.properties)).difference(handled):
+        raise unsupported(f"the '{min(refused)}' clause of {op.name}", op)
 
 
 @dataclass(frozen=True)

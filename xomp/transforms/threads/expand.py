@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import IntegerType, ModuleOp, i32, i64
-from xdsl.ir import Block, Region
+from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
-from xomp.dialects import omp
+from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.transforms.builder import Builder
 from xomp.transforms.threads import canonical_loops
@@ -31,6 +31,7 @@ from xomp.transforms.threads.constructs import (
     wsloop_of,
 )
 from xomp.transforms.threads.iterations import Iterations
+from xomp.transforms.threads.outline import Captures
 from xomp.transforms.threads.scan import expand_scan
 from xomp.transforms.threads.taskloop import expand_taskloop
 
@@ -96,6 +97,34 @@ def _linear(b: Builder, op: omp.WsloopOp | omp.SimdOp) -> None:
     op.linear_var_types = None
 
 
+def _task(b: Builder, op: omp.TaskOp) -> None:
+    """Flang hands a task its creator's threadprivate copies; it must find its own thread's."""
+    inside = on_entry(b, op.region)
+    for value in Captures(op.region).values:
+        if _is_threadprivate(value):
+            replace_inside(op, value, _compute_again(inside, value))
+
+
+def _is_threadprivate(address: SSAValue) -> bool:
+    source = address.owner
+    if isinstance(source, llvm.GEPOp):
+        return _is_threadprivate(source.ptr)
+    return isinstance(source, omp.ThreadprivateOp)
+
+
+def _compute_again(b: Builder, address: SSAValue) -> SSAValue:
+    source = address.owner
+    assert isinstance(source, Operation)
+    base = source.operands[0]
+    copy = source.clone({base: _compute_again(b, base)} if isinstance(source, llvm.GEPOp) else {})
+    b.insert(copy)
+    return copy.results[0]
+
+
+def _taskloop(b: Builder, op: omp.TaskloopOp) -> None:
+    _task(b, expand_taskloop(b, op))
+
+
 def _master(b: Builder, op: omp.MasterOp) -> None:
     b.insert(omp.MaskedOp.of(location=op.location, region=op.detach_region(0)))
     erase(op)
@@ -124,7 +153,8 @@ _EXPANSIONS: Handlers = {
     omp.WsloopOp: _linear,
     omp.SimdOp: _linear,
     omp.ScanOp: expand_scan,
-    omp.TaskloopOp: expand_taskloop,
+    omp.TaskOp: _task,
+    omp.TaskloopOp: _taskloop,
     omp.MasterOp: _master,
     omp.WorkshareOp: _workshare,
     omp.WorkdistributeOp: _workdistribute,

@@ -3,7 +3,8 @@
 Left alone, libomp makes one team, and never more threads than there are cores. xomp chooses the
 shape itself, and lifts those limits when the program starts:
 
-- Modest requests are met exactly, even on two cores. Those sized for a GPU are cut down.
+- Modest requests are met exactly, even on two cores. Those sized for a GPU are cut down:
+  threads always, and teams where the program cannot tell.
 - Without `num_teams`, a league whose only parallelism is `distribute` has one team per core.
 """
 
@@ -18,6 +19,7 @@ from xomp.transforms.builder import Builder, Operand, constant_of, ptr
 from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import constructs_in, on_entry
 from xomp.transforms.threads.libomp import Thread
+from xomp.transforms.threads.observers import only_distributes
 
 LEAGUE_LIMIT = 1024
 """The most threads in all the teams of a league."""
@@ -65,11 +67,14 @@ def request_shape(b: Builder, op: omp.TeamsOp) -> None:
     inner = constructs_in(op)
     parallels = [parallel for parallel in inner if isinstance(parallel, omp.ParallelOp)]
     cores = b.ask_runtime("omp_get_max_threads")
-    if op.num_teams_upper:
-        teams = as_count(b, op.num_teams_upper)
+    spreads = not parallels and any(isinstance(loop, omp.DistributeOp) for loop in inner)
+    natural = cores if spreads else 1
+    if not op.num_teams_upper:
+        teams = _or_default(b, "omp_get_max_teams", natural)
     else:
-        spreads = not parallels and any(isinstance(loop, omp.DistributeOp) for loop in inner)
-        teams = _or_default(b, "omp_get_max_teams", cores if spreads else 1)
+        teams = as_count(b, op.num_teams_upper)
+        if only_distributes(op, b.symbols):
+            teams = b.select(b.icmp("sgt", teams, b.max(cores, MODEST_TEAM)), natural, teams)
     budget = b.min(b.ask_runtime("omp_get_thread_limit"), LEAGUE_LIMIT)
     teams = b.min(teams, b.select(op.if_expr, budget, 1) if op.if_expr else budget)
 

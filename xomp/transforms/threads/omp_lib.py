@@ -15,6 +15,11 @@ from xomp.dialects import llvm
 from xomp.transforms.builder import Builder
 from xomp.transforms.symbols import Symbols
 
+# The default memory space has another number in the older libomp that Debian pairs with Flang 22.
+# The low-latency space has one number in both, and is the same ordinary memory.
+_DEFAULT_SPACE = 99
+_LOW_LATENCY_SPACE = 4
+
 
 @dataclass(frozen=True)
 class RepairLibraryPass(ModulePass):
@@ -31,4 +36,6 @@ class RepairLibraryPass(ModulePass):
         function.body.add_block(body := Block(arg_types=function.function_type.inputs))
         b = Builder(symbols, body, function.location)
         space, count, traits = body.args
-        b.ret(b.ask_runtime("omp_init_allocator", b.load(i64, space), b.load(i32, count), traits))
+        space = b.load(i64, space)
+        space = b.select(b.icmp("eq", space, _DEFAULT_SPACE), _LOW_LATENCY_SPACE, space)
+        b.ret(b.ask_runtime("omp_init_allocator", space, b.load(i32, count), traits))

@@ -7,7 +7,7 @@ taskgroup task_reduction(x) {
 
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, SymbolRefAttr, i1, i64
 from xdsl.ir import SSAValue
@@ -26,6 +26,7 @@ from xomp.transforms.threads.iterations import (
 from xomp.transforms.threads.reductions import Reduction, reductions_of
 
 _TASKS_PER_THREAD = 10
+_Construct = TypeVar("_Construct", bound=omp.RegionOp)
 
 
 @contextmanager
@@ -54,7 +55,7 @@ def _clause(name: str, items: Sequence[Reduction], variables: Sequence[SSAValue]
     }
 
 
-def _construct(b: Builder, kind: type[omp.RegionOp], **clauses: Any) -> omp.RegionOp:
+def _construct(b: Builder, kind: type[_Construct], **clauses: Any) -> _Construct:
     op = kind.of(location=b.location, region=empty_region(b.location), **clauses)
     for name in op.bound_clauses():
         for value in op.clause(name):
@@ -62,7 +63,8 @@ def _construct(b: Builder, kind: type[omp.RegionOp], **clauses: Any) -> omp.Regi
     return op
 
 
-def expand_taskloop(b: Builder, op: omp.TaskloopOp) -> None:
+def expand_taskloop(b: Builder, op: omp.TaskloopOp) -> omp.TaskOp:
+    """Replaces the taskloop, and gives the task that stands for its body."""
     if op.wrapped is not op.loop_nest:
         raise unsupported("taskloop simd", op)
     iterations = Iterations(b, op.loop_nest)
@@ -86,3 +88,4 @@ def expand_taskloop(b: Builder, op: omp.TaskloopOp) -> None:
         with building_in(b, task):
             iterations.run(b, part)
     erase(op)
+    return task

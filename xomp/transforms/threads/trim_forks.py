@@ -8,8 +8,7 @@
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr, UnitAttr
-from xdsl.ir import Operation
+from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
@@ -26,19 +25,10 @@ from xomp.transforms.threads.constructs import (
     wsloop_of,
 )
 from xomp.transforms.threads.forks import reduce_in_region
-
-_UNAWARE_OF_THREADS = ("_Fortran", "malloc", "free")
-
-
-def _may_ask_runtime(op: Operation) -> bool:
-    if op.name != "llvm.call":
-        return False
-    callee = op.properties.get("callee")
-    name = callee.string_value() if isinstance(callee, SymbolRefAttr) else ""
-    return not name.startswith(_UNAWARE_OF_THREADS)
+from xomp.transforms.threads.observers import may_ask_runtime
 
 
-def _is_league_of_one(op: omp.TeamsOp) -> bool:
+def _is_league_of_one(b: Builder, op: omp.TeamsOp) -> bool:
     """Whether nothing in the program could tell the region from one without `teams`."""
     inner = constructs_in(op)
     loops = [loop for loop in inner if isinstance(loop, omp.DistributeOp)]
@@ -47,7 +37,7 @@ def _is_league_of_one(op: omp.TeamsOp) -> bool:
     if op.thread_limit:
         # Only the parallel regions directly inside can be held to the limit by hand.
         nested = (p for p in inner if isinstance(p, omp.ParallelOp) and enclosing(p) is not op)
-        if any(nested) or any(map(_may_ask_runtime, op.walk())):
+        if any(nested) or may_ask_runtime(op, b.symbols):
             return False
     if op.num_teams_upper:
         return constant_of(op.num_teams_upper) == 1 and bool(loops or op.thread_limit)
@@ -55,7 +45,7 @@ def _is_league_of_one(op: omp.TeamsOp) -> bool:
 
 
 def _dissolve_league(b: Builder, op: omp.TeamsOp) -> None:
-    if not _is_league_of_one(op):
+    if not _is_league_of_one(b, op):
         return
     cores = b.ask_runtime("omp_get_max_threads")
     limit = league.thread_limit(b, op, league.LEAGUE_LIMIT)

@@ -1,0 +1,87 @@
+"""docs/constructs.md says what the compiler does."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from xomp.dialects import omp
+from xomp.transforms.threads.clauses import HANDLED, REFUSED_OPS, clauses_among
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/constructs.md").read_text()
+
+
+def table(heading):
+    """The rows under a heading, each cell as the list of its code spans."""
+    section = PAGE.split(f"## {heading}\n")[1].split("\n## ")[0]
+    rows = [line.split("|")[1:-1] for line in section.splitlines() if line.startswith("| `")]
+    return [[re.findall("`(.*?)`", cell) for cell in row] for row in rows]
+
+
+def test_the_page_lists_every_clause_of_every_op():
+    expected = {}
+    for op, handled in HANDLED.items():
+        definition = op.get_irdl_definition()
+        clauses = clauses_among([*dict(definition.operands), *definition.properties])
+        assert clauses >= set(handled)
+        expected[op.name] = (sorted(handled), sorted(clauses - set(handled)))
+    assert {op: (yes, no) for (op,), yes, no in table("Clauses of each op")} == expected
+    assert all(f"`{op.name}` is refused" in PAGE for op in REFUSED_OPS)
+
+
+def test_no_op_with_clauses_escapes_the_check():
+    with_clauses = {op for op in omp.OMP.operations if any(op.clause_templates())}
+    unchecked = {op.name for op in with_clauses - HANDLED.keys() - REFUSED_OPS.keys()}
+    assert unchecked <= {
+        *("omp.cancellation_point", "omp.declare_mapper.info", "omp.map.bounds", "omp.map.info")
+    }
+
+
+LOOP = "do i = 1, 4\nk = i\nend do"
+SURROUNDINGS = {
+    "atomic": "{}\nif (k == 1) k = 2",
+    "declare": "{}",
+    "ordered depend": "!$omp do ordered(1)\ndo i = 1, 4\n{}\nend do",
+    "ordered simd": "!$omp simd\ndo i = 1, 4\n{}\nk = i\n!$omp end ordered\nend do",
+    "parallel": "{}\nk = k + 1\n!$omp end parallel",
+    "scope": "{}\nk = 1\n!$omp end scope",
+    "taskwait": "{}",
+    "": "{}\n" + LOOP,
+}
+
+
+@pytest.mark.parametrize("directive", [row[0][0] for row in table("What Flang 22 does not emit")])
+def test_what_flang_does_not_emit_is_an_error(xomp, directive, tmp_path):
+    body = next(text for start, text in SURROUNDINGS.items() if directive.startswith(start))
+    source = tmp_path / "refused.f90"
+    source.write_text(f"subroutine s(k)\n{body.format('!$omp ' + directive)}\nend\nend\n")
+    done = xomp("run", source)
+    assert done.returncode != 0
+    assert "not yet implemented" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["cancel-everything", "cancel-search"])
+def test_programs_agree_with_cancellation_on(xomp, name):
+    program = ROOT / "tests/programs/host" / f"{name}.f90"
+    done = xomp("run", program, env={"OMP_CANCELLATION": "true"})
+    assert done.stdout == program.with_suffix(".out").read_text(), done.stderr
+
+
+def test_a_league_keeps_the_sizes_of_nested_regions(xomp, tmp_path):
+    source = tmp_path / "sizes.f90"
+    source.write_text(
+        """use omp_lib
+        !$omp teams num_teams(3)
+        !$omp end teams
+        !$omp parallel
+        !$omp parallel
+        if (omp_get_thread_num() + omp_get_ancestor_thread_num(1) == 0) &
+          print '(i0,1x,i0)', omp_get_team_size(1), omp_get_team_size(2)
+        !$omp end parallel
+        !$omp end parallel
+        end
+        """
+    )
+    done = xomp("run", source, env={"OMP_NUM_THREADS": "3,2"})
+    assert (done.stdout, done.stderr) == ("3 2\n", "")
