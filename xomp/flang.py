@@ -6,6 +6,7 @@ stale ones there. It therefore sees absolute paths, which are turned back into t
 
 import os
 import re
+import shutil
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -51,6 +52,7 @@ def emit_fir(sources: Sequence[Path], options: Options | None = None) -> list[st
         *(word for flag in _MLIR_FLAGS for word in ("-mmlir", flag)),
     ]
     with scratch_folder() as folder:
+        _adapt_mpi_header(options, folder)
         texts = {
             source: _run(source, flags, options, folder)
             for source in _modules_first(sources, options, folder)
@@ -61,6 +63,15 @@ def emit_fir(sources: Sequence[Path], options: Options | None = None) -> list[st
 def search_path(source: Path, options: Options) -> list[Path]:
     """Where a source's included files and precompiled modules are looked for."""
     return [folder.absolute() for folder in (source.parent, *options.include_dirs, Path())]
+
+
+def _adapt_mpi_header(options: Options, folder: Path) -> None:
+    """Open MPI's `mpif.h` declares `MPI_Sizeof` for 128-bit reals, which Debian's Flang lacks."""
+    for directory in reversed(options.include_dirs):
+        if (sizes := directory / "mpif-sizeof.h").is_file():
+            shutil.copyfile(directory / "mpif.h", folder / "mpif.h")
+            routines = re.split(rb"(?m)^(?= +(?:SUBROUTINE|END INTERFACE))", sizes.read_bytes())
+            (folder / sizes.name).write_bytes(b"".join(r for r in routines if b"REAL128" not in r))
 
 
 def _run(source: Path, flags: Sequence[str], options: Options, folder: Path) -> str:
@@ -77,7 +88,7 @@ def _run(source: Path, flags: Sequence[str], options: Options, folder: Path) -> 
         # Flang ignores -D in a lower-case file unless it is asked to preprocess.
         *(["-cpp"] if options.defines or not source.suffix.islower() else []),
         *(f"-D{definition}" for definition in options.defines),
-        *(f"-I{directory}" for directory in search_path(source, options)),
+        *(f"-I{directory}" for directory in (folder, *search_path(source, options))),
         *("-x", "f95-cpp-input", source.absolute(), "-o", "-"),
     ]
     done = run_tool(command, folder)

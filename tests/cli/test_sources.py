@@ -113,7 +113,7 @@ def test_ordinary_files(xomp, write, name):
             {"a.f90": "module a\nuse b\nend", "b.f90": "module b\nuse a\nend"},
             "a.f90:1:1: error: these files use each other's modules",
         ),
-        ({"a.mlir": "\nllvm.func @main( {"}, "a.mlir:2:"),
+        ({"a.mlir": "llvm.func @main( {"}, "a.mlir:1:18: error: "),
         ({"a.txt": ""}, "a.txt: error: unknown kind of file"),
     ],
 )
