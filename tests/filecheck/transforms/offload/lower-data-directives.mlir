@@ -1,0 +1,62 @@
+// RUN: xdsl-opt %s -p omp-lower-data-directives --split-input-file | filecheck %s
+// RUN: xdsl-opt %s -p 'omp-lower-data-directives{device=host}' --split-input-file | filecheck %s --check-prefix=HOST
+
+// HOST-NOT: {{omp\.|__tgt}}
+
+!record = !llvm.struct<(i32, f64, i32)>
+
+// A partial parent spans its members and moves nothing. They are MEMBER_OF it: 1 << 48.
+// CHECK-LABEL: @members
+llvm.func @members() {
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %r = llvm.alloca %one x !record : (i64) -> !llvm.ptr
+  %middle = llvm.getelementptr %r[0, 1] : (!llvm.ptr) -> !llvm.ptr, !record
+  %last = llvm.getelementptr %r[0, 2] : (!llvm.ptr) -> !llvm.ptr, !record
+  %0 = omp.map.info var_ptr(%last : !llvm.ptr, i32) map_clauses(from) capture(ByRef) -> !llvm.ptr
+  %1 = omp.map.info var_ptr(%middle : !llvm.ptr, f64) map_clauses(to) capture(ByRef) -> !llvm.ptr
+  %2 = omp.map.info var_ptr(%r : !llvm.ptr, !record) map_clauses(tofrom) capture(ByRef) members(%0, %1 : [2], [1] : !llvm.ptr, !llvm.ptr) -> !llvm.ptr {name = "r", partial_map = true}
+  // CHECK: llvm.icmp "ult" %last, %middle
+  // CHECK: llvm.call @__tgt_target_data_begin_mapper
+  // CHECK: llvm.call @__tgt_target_data_end_mapper
+  omp.target_data map_entries(%2 : !llvm.ptr) {
+    omp.terminator
+  }
+  // CHECK: offload_sizes{{.*}}dense<[0, 4, 8]>
+  // CHECK: offload_maptypes{{.*}}dense<[0, 281474976710658, 281474976710657]>
+  // CHECK: ";r;{{.*}}lower-data-directives.mlir;{{[0-9]+}};{{[0-9]+}};;\00"
+  llvm.return
+}
+
+// -----
+
+// CHECK-LABEL: @pointers
+llvm.func @pointers() {
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %p = llvm.alloca %one x !llvm.ptr : (i64) -> !llvm.ptr
+  %map = omp.map.info var_ptr(%p : !llvm.ptr, i32) map_clauses(to, ptr_and_obj) capture(ByRef) -> !llvm.ptr
+  // The base is the pointer's address, and the type is TO | PTR_AND_OBJ.
+  // CHECK: [[DATA:%\w+]] = llvm.load %p
+  // CHECK: llvm.store %p,
+  // CHECK-NEXT: llvm.store [[DATA]],
+  // CHECK: llvm.mlir.constant(17)
+  omp.target_enter_data map_entries(%map : !llvm.ptr)
+  llvm.return
+}
+
+// -----
+
+// Rows 1 and 2 of three columns are three runs of 8 bytes.
+// CHECK-LABEL: @block
+llvm.func @block(%a: !llvm.ptr) {
+  %0 = llvm.mlir.constant(0 : i64) : i64
+  %1 = llvm.mlir.constant(1 : i64) : i64
+  %2 = llvm.mlir.constant(2 : i64) : i64
+  %rows = omp.map.bounds lower_bound(%1 : i64) upper_bound(%2 : i64)
+  %columns = omp.map.bounds lower_bound(%0 : i64) upper_bound(%2 : i64)
+  %map = omp.map.info var_ptr(%a : !llvm.ptr, !llvm.array<3 x array<4 x i32>>) map_clauses(from) capture(ByRef) bounds(%rows, %columns) -> !llvm.ptr
+  // CHECK: llvm.br [[LOOP:\^\w+]]
+  // CHECK: llvm.call @__tgt_target_data_update_mapper
+  // CHECK: llvm.br [[LOOP]]
+  omp.target_update map_entries(%map : !llvm.ptr)
+  llvm.return
+}
