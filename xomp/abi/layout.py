@@ -56,7 +56,7 @@ def static_strides(type: builtin.MemRefType) -> Sequence[int | None]:
 @_by_identity
 def llvm_type(type: Attribute) -> Attribute:
     """The type of an SSA value. Types of other dialects, such as `omp`'s, stay as they are."""
-    if isa(type, builtin.MemRefType):
+    if isinstance(type, builtin.MemRefType):
         if min(type.get_shape(), default=0) >= 0 and None not in static_strides(type):
             return ptr
         each = llvm.LLVMArrayType(type.get_num_dims(), i64)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerType, SymbolRefAttr, i64
@@ -45,9 +46,12 @@ def _is_bind_c(op: Operation) -> bool:
     return isinstance(flags, fir.FortranProcedureFlagsAttr) and "bind_c" in flags.data
 
 
+_convention = lru_cache(maxsize=1024)(Convention)
+
+
 def convention_of(function: func.FuncOp) -> Convention:
     type = function.function_type
-    return Convention(type.inputs.data, type.outputs.data, _is_bind_c(function))
+    return _convention(type.inputs.data, type.outputs.data, _is_bind_c(function))
 
 
 def abi_properties(
@@ -200,7 +204,7 @@ def call(
     facts: Mapping[str, Attribute] = {},
 ) -> Sequence[Value]:
     """Calls with values and their FIR types. A result in memory goes to `destination` if given."""
-    convention = Convention([type for _, type in arguments], outputs, bind_c)
+    convention = _convention(tuple(type for _, type in arguments), tuple(outputs), bind_c)
     operands: list[SSAValue] = []
     lengths: list[SSAValue] = []
     if convention.result.way is Way.MEMORY:
@@ -211,7 +215,11 @@ def call(
         operands += _send(c, value, type, passing)
         if passing.way is Way.WITH_LENGTH:
             lengths.append(emit(c, member(c, value, 1), i64))
-    op = c.call(callee, convention.signature, operands + lengths)
+    declared = c.symbols.by_name.get(callee) if isinstance(callee, str) else None
+    signature = convention.signature
+    if isinstance(declared, llvm.FuncOp) and declared.function_type.is_variadic:
+        signature = declared.function_type
+    op = c.call(callee, signature, operands + lengths)
     op.properties |= abi_properties(convention.parameter_attributes, convention.result_attributes)
     op.properties |= facts
     if may_be_closure:

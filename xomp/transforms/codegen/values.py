@@ -10,6 +10,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import (
@@ -106,7 +107,7 @@ def is_zero(value: Value) -> bool:
         case Constant(value=number) if isa(number, FloatAttr):
             return not float_bits(number)
         case Composite():
-            return not value.parts()
+            return not value.parts
         case _:
             return value == 0 or isinstance(value, Zero)
 
@@ -203,6 +204,7 @@ class Composite(Deferred):
             yield from reversed(link.changes)
             link = link.earlier
 
+    @cached_property
     def parts(self) -> list[Part]:
         """The parts in order, without the zeros that overwrite nothing."""
         parts: list[Part] = []
@@ -227,14 +229,14 @@ class Composite(Deferred):
         """How many times over the most repeated scalar is there."""
         counts = (
             part.repeats * (part.value.most_repeats() if isinstance(part.value, Composite) else 1)
-            for part in self.parts()
+            for part in self.parts
         )
         return max(counts, default=0)
 
     def emit(self, e: Emitter) -> SSAValue:
         if self._emitted is None:
             with e.at(self.mark):
-                self._emitted = self._build(e, self.parts())
+                self._emitted = self._build(e, self.parts)
         return self._emitted
 
     def _build(self, e: Emitter, parts: list[Part]) -> SSAValue:
@@ -282,7 +284,7 @@ class Composite(Deferred):
 
     def fill(self, e: Emitter, address: SSAValue) -> None:
         """Writes the value over zeros, with a loop for each run."""
-        for part in self.parts():
+        for part in self.parts:
             offset, type = member_at(self.type, part.position)
             first = e.offset(address, offset, inbounds=True)
             if part.repeats == 1:
