@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from xomp.dialects.diagnostics import CompileError
+from xomp.dialects.reader import verify_module
 from xomp.transforms import codegen, gpu, inline_runtime, kernels, offload, optimize, threads
 from xomp.transforms.stage import Device, Stage
 
@@ -77,6 +78,8 @@ class LowerPass(ModulePass):
         ]
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
+        # Stricter than xDSL's own check, which passes IR that would crash a stage.
+        verify_module(op)
         for stage in self.passes():
             stage.apply(ctx, op)
 

@@ -100,6 +100,35 @@ def _is_plain_copy(tree: MapNode, recipe: omp.PrivateClauseOp) -> bool:
     )
 
 
+def _explicit_map(target: omp.TargetOp, variable: SSAValue) -> int | None:
+    """The position of the map clause that names a variable.
+
+    Flang can make such a variable firstprivate too, which OpenMP forbids, and so lose its value.
+    """
+    for position, value in enumerate(target.map_vars):
+        tree = read_tree(value, target)
+        is_listed = tree.name and not tree.by_copy and ClauseMapFlags.IMPLICIT not in tree.flags
+        if is_listed and tree.op.var_ptr is variable:
+            return position
+    return None
+
+
+def _stand_in(target: omp.TargetOp, position: int, recipe: omp.PrivateClauseOp) -> int | None:
+    """The position of a map that serves in place of a private copy, if there is one."""
+    assert target.private_maps is not None
+    mold = target.private_maps.get_values()[position]
+    if mold < 0:
+        return None
+    tree = read_tree(target.map_vars[mold], target)
+    members = list(tree.op.members)
+    capture_original(tree, recipe)
+    erase_unused_maps(members)
+    explicit = _explicit_map(target, target.private_vars[position])
+    if explicit not in (None, mold) and recipe.copy_region.blocks:
+        return explicit
+    return mold if _is_plain_copy(tree, recipe) else None
+
+
 def capture_privates(target: omp.TargetOp, symbols: Symbols) -> None:
     """A scalar passed by copy is private already, so it leaves the `private` clause."""
     if not (target.private_maps and target.private_syms):
@@ -108,19 +137,14 @@ def capture_privates(target: omp.TargetOp, symbols: Symbols) -> None:
     variables, copies = target.private_vars, target.block_args("private_vars")
     arguments = target.block_args("map_vars")
     kept: list[int] = []
-    for position, mold in enumerate(molds):
-        recipe = symbols[recipes[position].root_reference.data]
+    for position, name in enumerate(recipes):
+        recipe = symbols[name.root_reference.data]
         assert isinstance(recipe, omp.PrivateClauseOp)
-        if mold >= 0:
-            tree = read_tree(target.map_vars[mold], target)
-            members = list(tree.op.members)
-            capture_original(tree, recipe)
-            erase_unused_maps(members)
-            if _is_plain_copy(tree, recipe):
-                copies[position].replace_all_uses_with(arguments[mold])
-                target.entry_block.erase_arg(copies[position])
-                continue
-        kept.append(position)
+        if (stand_in := _stand_in(target, position, recipe)) is None:
+            kept.append(position)
+        else:
+            copies[position].replace_all_uses_with(arguments[stand_in])
+            target.entry_block.erase_arg(copies[position])
     target.set_clause("private_vars", [variables[position] for position in kept])
     target.private_syms = ArrayAttr([recipes[position] for position in kept]) if kept else None
     target.private_maps = DenseArrayBase.from_list(i64, [molds[p] for p in kept]) if kept else None
