@@ -25,7 +25,16 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute
 
-from xomp.abi.layout import BOXCHAR, align_of, field_offset, llvm_type, ptr, size_of, storage_type
+from xomp.abi.layout import (
+    BOXCHAR,
+    align_of,
+    field_offset,
+    is_integer,
+    llvm_type,
+    ptr,
+    size_of,
+    storage_type,
+)
 from xomp.dialects import fir, llvm
 
 _INTEGER_REGISTERS, _FLOAT_REGISTERS = 6, 8
@@ -91,7 +100,7 @@ def _has_length(type: Attribute) -> bool:
 def _direct(type: Attribute) -> Passing:
     """The caller widens an integer of less than 32 bits."""
     passed = llvm_type(type)
-    if not (isinstance(passed, IntegerType) and passed.bitwidth < 32):
+    if not (is_integer(passed) and passed.bitwidth < 32):
         return Passing(Way.DIRECT, (passed,))
     return Passing(Way.DIRECT, (passed,), {_EXTENSIONS[is_unsigned(type)]: UnitAttr()})
 
@@ -101,7 +110,7 @@ _EXTENSIONS = ("llvm.signext", "llvm.zeroext")
 
 def is_unsigned(type: Attribute) -> bool:
     """Whether an integer of this type is widened with zeros."""
-    if isinstance(type, IntegerType):
+    if is_integer(type):
         return type.signedness.data is Signedness.UNSIGNED or type.bitwidth == 1
     return isinstance(type, fir.UnsignedType | fir.LogicalType)
 
@@ -134,6 +143,15 @@ def _registers(types: Sequence[Attribute]) -> tuple[int, int]:
     return integers, sum(not isinstance(type, Float80Type) for type in floats)
 
 
+def _aggregate(type: Attribute, free_integers: int, free_floats: int) -> Passing:
+    """An argument is never split between registers and the stack."""
+    if (pieces := _pieces(type)) is not None:
+        integers, floats = _registers(pieces)
+        if integers <= free_integers and floats <= free_floats:
+            return Passing(Way.PIECES, pieces)
+    return _in_memory("llvm.byval", type)
+
+
 class Convention:
     """The `llvm` signature for a FIR one, and how each value gets across."""
 
@@ -147,14 +165,7 @@ class Convention:
         for type in inputs:
             passing = Passing(Way.WITH_LENGTH, (ptr,)) if _has_length(type) else _direct(type)
             if _is_aggregate(type):
-                pieces = _pieces(type)
-                needs = _registers(pieces or ())
-                # An aggregate is never split between registers and the stack.
-                fits = needs[0] <= max(integers, 0) and needs[1] <= max(floats, 0)
-                is_whole = pieces is not None and fits
-                passing = (
-                    Passing(Way.PIECES, pieces) if is_whole else _in_memory("llvm.byval", type)
-                )
+                passing = _aggregate(type, max(integers, 0), max(floats, 0))
             if passing.way is not Way.MEMORY:
                 needs = _registers(passing.types)
                 integers, floats = integers - needs[0], floats - needs[1]
@@ -163,7 +174,7 @@ class Convention:
         self.length_count = sum(passing.way is Way.WITH_LENGTH for passing in self.arguments)
         parameters = [*hidden, *self.arguments, *[_direct(i64)] * self.length_count]
         self.parameter_attributes = [p.attributes for p in parameters for _ in p.types]
-        self.result_attributes = {} if hidden else self.result.attributes
+        self.result_attributes: Mapping[str, Attribute] = {} if hidden else self.result.attributes
         returned = () if hidden else self.result.types
         self.signature = llvm.LLVMFunctionType(
             [type for passing in parameters for type in passing.types],

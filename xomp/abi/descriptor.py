@@ -21,6 +21,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.dialects.llvm import LLVMArrayType, LLVMPointerType, LLVMStructType
 from xdsl.ir import Attribute
+from xdsl.utils.hints import isa
 
 from xomp.dialects import fir
 
@@ -118,7 +119,7 @@ def type_code(element: Attribute) -> int:
             return _CHARACTER_CODES.get(element.kind, OTHER_CODE)
         case fir.RecordType():
             return STRUCT_CODE
-        case _ if isinstance(element, ComplexType):
+        case _ if isa(element, ComplexType):
             return type_code(element.element_type) + _REAL_TO_COMPLEX
         case _ if isinstance(element, AnyFloat):
             return _REAL_CODES.get(element.name, OTHER_CODE)

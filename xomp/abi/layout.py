@@ -8,7 +8,7 @@ run-time size, which is stored as a run of its elements. Every function accepts 
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeGuard, TypeVar
 
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import IntegerType, Signedness, i8, i32, i64
@@ -45,6 +45,21 @@ def _by_identity(function: Callable[[Attribute], _T]) -> Callable[[Attribute], _
     return remembering
 
 
+# `isinstance` alone would leave the parameters of these generic classes unknown, and `isa` is slow.
+
+
+def is_integer(type: Attribute) -> TypeGuard[IntegerType]:
+    return isinstance(type, IntegerType)
+
+
+def is_complex(type: Attribute) -> TypeGuard[builtin.ComplexType]:
+    return isinstance(type, builtin.ComplexType)
+
+
+def is_memref(type: Attribute) -> TypeGuard[builtin.MemRefType]:
+    return isinstance(type, builtin.MemRefType)
+
+
 def static_strides(type: builtin.MemRefType) -> Sequence[int | None]:
     """A memref's strides in elements; None where only known at run time."""
     strides = type.get_strides()
@@ -56,7 +71,7 @@ def static_strides(type: builtin.MemRefType) -> Sequence[int | None]:
 @_by_identity
 def llvm_type(type: Attribute) -> Attribute:
     """The type of an SSA value. Types of other dialects, such as `omp`'s, stay as they are."""
-    if isinstance(type, builtin.MemRefType):
+    if is_memref(type):
         if min(type.get_shape(), default=0) >= 0 and None not in static_strides(type):
             return ptr
         each = llvm.LLVMArrayType(type.get_num_dims(), i64)
@@ -107,9 +122,9 @@ def storage_type(type: Attribute) -> Attribute:
             return builtin.VectorType(storage_type(type.element_type), (type.length,))
         case builtin.NoneType():
             return llvm.struct_type(())
-        case _ if isa(type, builtin.ComplexType):
+        case _ if is_complex(type):
             return llvm.struct_type((type.element_type, type.element_type))
-        case _ if isa(type, builtin.MemRefType):
+        case _ if is_memref(type):
             stored = storage_type(type.element_type)
             if min(type.get_shape(), default=0) >= 0:
                 for extent in reversed(type.get_shape()):

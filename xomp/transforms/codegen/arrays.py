@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import ComplexType, TupleType, i8
+from xdsl.dialects.builtin import TupleType, i8
 from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi.descriptor import Dim
-from xomp.abi.layout import field_offset, size_of, storage_type
+from xomp.abi.layout import field_offset, is_complex, size_of, storage_type
 from xomp.dialects import fir
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.transforms.builder import Operand, ptr
@@ -134,7 +134,7 @@ def _unit_of(type: Attribute) -> Attribute:
     """What an index counts in a type that is no array."""
     if isinstance(type, fir.CharacterType):
         return fir.CharacterType(type.kind)
-    return type.element_type if isinstance(type, ComplexType) else type
+    return type.element_type if is_complex(type) else type
 
 
 def part_offset(c: Converter, element: Attribute, slice: Slice) -> tuple[Operand, Attribute]:

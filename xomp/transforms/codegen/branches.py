@@ -1,15 +1,15 @@
 """Branches: those of `cf`, and FIR's multi-way SELECT CASE, SELECT RANK and SELECT TYPE."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial, reduce
 
 from xdsl.dialects import cf
-from xdsl.dialects.builtin import IntegerAttr, IntegerType, UnitAttr, i1, i32
+from xdsl.dialects.builtin import IntegerAttr, UnitAttr, i1, i32
 from xdsl.ir import Attribute, Block, SSAValue
-from xdsl.utils.hints import isa
 
 from xomp.abi import descriptor
 from xomp.abi.calls import is_unsigned
-from xomp.abi.layout import llvm_type
+from xomp.abi.layout import is_integer, llvm_type
 from xomp.dialects import fir, llvm
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.transforms.builder import ptr
@@ -100,7 +100,7 @@ def _select(c: Converter, op: fir.SelectOp | fir.SelectRankOp) -> None:
     switch(c, c.get(op.selector), default or labelled[-1][1], labelled)
 
 
-_TESTS = {
+_TESTS: dict[type[Attribute], tuple[str, ...]] = {
     fir.PointIntervalAttr: ("eq",),
     fir.LowerBoundAttr: ("ge",),
     fir.UpperBoundAttr: ("le",),
@@ -111,7 +111,7 @@ _TESTS = {
 
 @rule
 def _select_case(c: Converter, op: fir.SelectCaseOp) -> None:
-    if not isa(llvm_type(op.selector.type), IntegerType):
+    if not is_integer(llvm_type(op.selector.type)):
         raise unsupported(f"fir.select_case on {op.selector.type}", op)
     selector, sign = c.get(op.selector), "u" if is_unsigned(op.selector.type) else "s"
     cases, default = _cases(c, op)
@@ -120,7 +120,7 @@ def _select_case(c: Converter, op: fir.SelectCaseOp) -> None:
             c.icmp(test if test == "eq" else sign + test, selector, c.get(value))
             for test, value in zip(_TESTS[type(tag)], compared, strict=True)
         ]
-        _leave_if(c, c.binary("and", *tests) if len(tests) > 1 else tests[0], edge)
+        _leave_if(c, reduce(partial(c.binary, "and"), tests), edge)
     _leave(c, default)
 
 

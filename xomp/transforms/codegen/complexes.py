@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import ArrayAttr, ComplexType, FloatAttr, IntegerAttr, i1
+from xdsl.dialects.builtin import ArrayAttr, FloatAttr, IntegerAttr, i1
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.utils.hints import isa
 
-from xomp.abi.layout import llvm_type
+from xomp.abi.layout import is_complex, llvm_type
 from xomp.dialects.diagnostics import unsupported
 from xomp.transforms.codegen.calls import call
 from xomp.transforms.codegen.converter import Converter, Results, rule_for
@@ -35,7 +35,7 @@ class _Arithmetic:
 
     @property
     def part_type(self) -> Attribute:
-        assert isinstance(self.type, ComplexType)
+        assert is_complex(self.type)
         return self.type.element_type
 
     def parts(self, *numbers: Value) -> list[SSAValue]:

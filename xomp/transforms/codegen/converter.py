@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import Any, TypeVar, get_args, get_type_hints
 
-from xdsl.dialects.builtin import IntegerType, LocationAttr, i64
+from xdsl.dialects.builtin import LocationAttr, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from xomp.abi.calls import is_unsigned
-from xomp.abi.layout import LayoutError, llvm_type
+from xomp.abi.layout import LayoutError, is_integer, llvm_type
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.transforms.builder import Operand
 from xomp.transforms.codegen.emitter import Emitter
@@ -86,7 +86,7 @@ def _load_rule(op: Operation) -> Callable[[Converter, Any], Results]:
 def wrap(number: int, type: Attribute) -> int:
     """The value that an integer of this type has when it is given `number`."""
     stored = llvm_type(type)
-    assert isinstance(stored, IntegerType)
+    assert is_integer(stored)
     half = 0 if is_unsigned(type) else 1 << stored.bitwidth - 1
     return (number + half) % (1 << stored.bitwidth) - half
 

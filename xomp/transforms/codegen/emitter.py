@@ -10,11 +10,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import IntegerType, LocationAttr, i1, i8, i64
+from xdsl.dialects.builtin import LocationAttr, i1, i8, i64
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.irdl import IRDLOperation, irdl_op_definition, traits_def
 from xdsl.traits import NoMemoryEffect
 
+from xomp.abi.layout import is_integer
 from xomp.dialects import llvm
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.symbols import Symbols
@@ -46,17 +47,18 @@ class Mark(NamedTuple):
 class Emitter(Builder):
     def __init__(self, symbols: Symbols, location: LocationAttr) -> None:
         super().__init__(symbols, Block(), location)
-        self.frame = Frame()
+        self.frame: Frame = Frame()
 
     # Places
 
     @contextmanager
     def inside(self, block: Block, next_op: Operation | None = None) -> Generator[None]:
         """Builds elsewhere for a while."""
-        saved = self.block, self.next_op, self.location, self.frame
+        cursor, location, frame = (self.block, self.next_op), self.location, self.frame
         self.move_to(block, next_op)
         yield
-        self.block, self.next_op, self.location, self.frame = saved
+        self.move_to(*cursor)
+        self.location, self.frame = location, frame
 
     @contextmanager
     def new_frame(self, entry: Block) -> Generator[None]:
@@ -105,7 +107,7 @@ class Emitter(Builder):
     def const(self, value: Operand, type: Attribute = i64) -> SSAValue:
         if not isinstance(value, int):
             return value
-        if not isinstance(type, IntegerType):
+        if not is_integer(type):
             return self.zero(type)
         return self.shared((value, type.bitwidth), lambda b: b.const(value, type))
 

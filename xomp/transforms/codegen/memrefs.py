@@ -13,7 +13,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Operation, SSAValue
 
-from xomp.abi.layout import llvm_type, size_of, storage_type
+from xomp.abi.layout import is_memref, llvm_type, size_of, storage_type
 from xomp.abi.names import link_name
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import unsupported
@@ -33,7 +33,7 @@ _ATOMIC_KINDS = (
 
 
 def _result_type(op: Operation) -> MemRefType:
-    if not isinstance(type := op.results[0].type, MemRefType):
+    if not is_memref(type := op.results[0].type):
         raise unsupported("a memref without a rank", op)
     return type
 

@@ -1,10 +1,10 @@
 """`omp` and `llvm` ops are copied, with their operands, types and regions converted."""
 
-from xdsl.dialects.builtin import ArrayAttr, MemRefType, StringAttr, SymbolRefAttr, i8
+from xdsl.dialects.builtin import ArrayAttr, StringAttr, SymbolRefAttr, i8
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
 from xdsl.utils.hints import isa
 
-from xomp.abi.layout import llvm_type, storage_type
+from xomp.abi.layout import is_memref, llvm_type, storage_type
 from xomp.abi.names import link_name
 from xomp.dialects import omp
 from xomp.transforms.builder import ptr
@@ -26,7 +26,7 @@ def _converted(attribute: Attribute) -> Attribute:
 
 def _operand_type(type: Attribute) -> Attribute:
     """A directive sees a memref as the address of its data."""
-    return ptr if isinstance(type, MemRefType) else llvm_type(type)
+    return ptr if is_memref(type) else llvm_type(type)
 
 
 def is_converted(op: Operation) -> bool:
@@ -46,7 +46,7 @@ def _copy_region(c: Converter, op: Operation, source: Region, target: Region) ->
     target.add_block(entry := Block(arg_types=map(_operand_type, old.arg_types)))
     for argument, new in zip(old.args, entry.args, strict=True):
         type = argument.type
-        c.values[argument] = view_of_address(new, type) if isinstance(type, MemRefType) else new
+        c.values[argument] = view_of_address(new, type) if is_memref(type) else new
     with c.inside(entry) if isinstance(op, _RIGID) else c.new_frame(entry):
         if not isinstance(op, omp.LoopNestOp):
             c.convert_region(source)
@@ -58,7 +58,7 @@ def _copy_region(c: Converter, op: Operation, source: Region, target: Region) ->
 
 
 def _operand(c: Converter, old: SSAValue) -> SSAValue:
-    return data_address(c, old) if isinstance(old.type, MemRefType) else c.get(old)
+    return data_address(c, old) if is_memref(old.type) else c.get(old)
 
 
 @rule_for("omp", "llvm")

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from xdsl.dialects import printf
-from xdsl.dialects.builtin import AnyFloat, IntegerType, f64, i32, i64
+from xdsl.dialects.builtin import AnyFloat, f64, i32, i64
 from xdsl.ir import Operation, SSAValue
 
 from xomp.abi.calls import is_unsigned
+from xomp.abi.layout import is_integer
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import unsupported
 from xomp.transforms.builder import ptr
@@ -24,7 +25,7 @@ def _print(c: Converter, text: str, olds: Sequence[SSAValue], real: str = "%f") 
         value = c.get(old)
         if isinstance(value.type, AnyFloat):
             conversion, value = real, convert_real(c, value, f64)
-        elif isinstance(value.type, IntegerType) and value.type.bitwidth <= i64.bitwidth:
+        elif is_integer(value.type) and value.type.bitwidth <= i64.bitwidth:
             conversion, value = "%lu" if is_unsigned(old.type) else "%ld", c.const(c.index(old))
         else:
             raise unsupported(f"printing a value of type {old.type}", c.location)

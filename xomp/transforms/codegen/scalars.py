@@ -7,10 +7,8 @@ from functools import cache
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import (
     AnyFloat,
-    ComplexType,
     IntegerAttr,
     IntegerType,
-    MemRefType,
     UnrealizedConversionCastOp,
     VectorType,
     f32,
@@ -22,7 +20,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.utils.hints import isa
 
 from xomp.abi.calls import is_unsigned
-from xomp.abi.layout import llvm_type
+from xomp.abi.layout import is_complex, is_integer, is_memref, llvm_type
 from xomp.dialects import fir, llvm
 from xomp.dialects.diagnostics import unsupported
 from xomp.transforms.builder import ptr
@@ -130,7 +128,7 @@ def _add_with_carry(c: Converter, op: arith.AddUIExtendedOp) -> Results:
 
 @rule
 def _long_multiply(c: Converter, op: arith.MulSIExtendedOp | arith.MulUIExtendedOp) -> Results:
-    if not isa(type := llvm_type(op.results[0].type), IntegerType):
+    if not is_integer(type := llvm_type(op.results[0].type)):
         raise unsupported(f"'{op.name}' of vectors", op)
     wide, signed = IntegerType(2 * type.bitwidth), isinstance(op, arith.MulSIExtendedOp)
     lhs, rhs = (c.resize(value, wide, signed) for value in c.get_all(op.operands))
@@ -183,12 +181,12 @@ def _convert_integer(c: Converter, value: Value, source: Attribute, target: Attr
 
 def _convert(c: Converter, value: Value, source: Attribute, target: Attribute) -> Value:
     old, new = llvm_type(source), llvm_type(target)
-    if source == target or (old == new and not isinstance(new, IntegerType)):
+    if source == target or (old == new and not is_integer(new)):
         return value
-    if isinstance(source, ComplexType) and isinstance(target, ComplexType):
+    if is_complex(source) and is_complex(target):
         parts = (emit(c, member(c, value, index), source.element_type) for index in (0, 1))
         return compose(c, new, *(convert_real(c, part, target.element_type) for part in parts))
-    match isinstance(old, IntegerType), isinstance(new, IntegerType):
+    match is_integer(old), is_integer(new):
         case True, True:
             return _convert_integer(c, value, source, target)
         case True, False if isinstance(new, AnyFloat):
@@ -211,15 +209,15 @@ def _convert(c: Converter, value: Value, source: Attribute, target: Attribute) -
 
 @rule
 def _fir_convert(c: Converter, op: fir.ConvertOp) -> Results:
-    if isinstance(op.value.type, MemRefType) or isinstance(op.res.type, MemRefType):
+    if is_memref(op.value.type) or is_memref(op.res.type):
         return _reinterpret(c, op.value, op.res.type)
     return _convert(c, c[op.value], op.value.type, op.res.type)
 
 
 def _reinterpret(c: Converter, old: SSAValue, type: Attribute) -> Value:
-    if isinstance(old.type, MemRefType) and llvm_type(type) == ptr:
+    if is_memref(old.type) and llvm_type(type) == ptr:
         return data_address(c, old)
-    if isinstance(type, MemRefType) and llvm_type(old.type) == ptr:
+    if is_memref(type) and llvm_type(old.type) == ptr:
         return view_of_address(c.get(old), type)
     if llvm_type(old.type) != llvm_type(type):
         raise unsupported(f"a cast from {old.type} to {type}", c.location)

@@ -18,14 +18,13 @@ from xdsl.dialects.builtin import (
     BytesAttr,
     DenseIntOrFPElementsAttr,
     FloatAttr,
-    IntegerType,
     SymbolRefAttr,
     TensorType,
 )
 from xdsl.ir import Attribute, SSAValue
 from xdsl.utils.hints import isa
 
-from xomp.abi.layout import field_offset, size_of, storage_type
+from xomp.abi.layout import field_offset, is_integer, size_of, storage_type
 from xomp.dialects import llvm
 from xomp.dialects.standard.constants import float_bits, is_wide
 from xomp.transforms.builder import Operand, ptr
@@ -266,7 +265,7 @@ class Composite(Deferred):
         number = part.value.value if isinstance(part.value, Constant) else part.value
         if isa(number, FloatAttr):
             number = float_bits(number)
-        if not isinstance(number, int) or not isinstance(type, IntegerType | AnyFloat):
+        if not isinstance(number, int) or not (is_integer(type) or isinstance(type, AnyFloat)):
             return None
         if is_wide(type):
             return None

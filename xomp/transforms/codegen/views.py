@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import SSAValue
 
-from xomp.abi.layout import llvm_type, static_strides
+from xomp.abi.layout import is_memref, llvm_type, static_strides
 from xomp.dialects.diagnostics import unsupported
 from xomp.transforms.builder import Operand, ptr
 from xomp.transforms.codegen.converter import Converter
@@ -50,7 +50,7 @@ def view_of_address(address: Value, type: MemRefType) -> View:
 def view_of(c: Converter, old: SSAValue) -> View:
     if isinstance(value := c[old], View):
         return value
-    assert isinstance(old.type, MemRefType)
+    assert is_memref(old.type)
     view = view_of_address(value, old.type)
     if llvm_type(old.type) == ptr:
         return view
