@@ -33,6 +33,7 @@ toolchain:
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -q --disable-pip-version-check -e .
+	$(BIN)/python -m compileall -q xomp
 	touch $@
 
 $(VENV)/.dev-installed: $(VENV)/.installed

@@ -9,7 +9,6 @@ from __future__ import annotations
 import functools
 import pickle
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +27,8 @@ if TYPE_CHECKING:
 
 def read_sources(sources: Sequence[Path], options: Options) -> tuple[Context, ModuleOp]:
     """Fortran and IR files as one verified module."""
+    from concurrent.futures import ThreadPoolExecutor
+
     fortran = [source for source in sources if is_fortran(source)]
     with ThreadPoolExecutor(1) as background:
         emitted = background.submit(emit_fir, fortran, options)

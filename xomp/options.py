@@ -41,6 +41,15 @@ def is_foreign(path: Path) -> bool:
     return path.suffix in FOREIGN_SUFFIXES or ".so." in path.name
 
 
+def _check_source(path: Path) -> None:
+    if path.stat().st_size > MAX_SOURCE_BYTES:
+        raise ToolError.at(path, f"larger than the limit, {MAX_SOURCE_BYTES >> 20} MiB")
+    with path.open("rb") as file:
+        # Flang would take the whole file for one line, perhaps a comment.
+        if b"\r" in file.readline().rstrip():
+            raise ToolError.at(f"{path}:1:1", "lines end in CR alone: save with LF or CRLF")
+
+
 @dataclass(frozen=True)
 class Inputs:
     sources: tuple[Path, ...]
@@ -55,8 +64,7 @@ class Inputs:
             if not path.is_file():
                 raise ToolError.at(path, "not a regular file" if path.exists() else "no such file")
             if is_fortran(path) or path.suffix.lower() in IR_SUFFIXES:
-                if path.stat().st_size > MAX_SOURCE_BYTES:
-                    raise ToolError.at(path, f"larger than the limit, {MAX_SOURCE_BYTES >> 20} MiB")
+                _check_source(path)
                 sources.setdefault(path.resolve(), path)
             elif is_foreign(path):
                 foreign.append(path)

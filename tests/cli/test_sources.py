@@ -114,6 +114,7 @@ def test_ordinary_files(xomp, write, name):
             "a.f90:1:1: error: these files use each other's modules",
         ),
         ({"a.mlir": "llvm.func @main( {"}, "a.mlir:1:18: error: "),
+        ({"a.f90": "! old\rend\r"}, "a.f90:1:1: error: lines end in CR alone"),
         ({"a.txt": ""}, "a.txt: error: unknown kind of file"),
     ],
 )

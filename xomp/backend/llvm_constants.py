@@ -9,6 +9,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
 from xdsl.dialects.builtin import (
     AnyFloat,
@@ -73,25 +74,27 @@ def _float_bytes(bits: int, type: AnyFloat) -> bytes:
     return bits.to_bytes(type.bitwidth // 8, "little")
 
 
+def _from_dense(value: DenseIntOrFPElementsAttr[Any]) -> Constant:
+    data, _ = dense_bytes(value)
+    scalar, parts = scalar_of(value.get_element_type())
+    first = data[: scalar_size(scalar) * parts]
+    return Splat(first) if data.count(first) * len(first) == len(data) else data
+
+
+_ATTRIBUTES: dict[str, Callable[[Any], Constant]] = {
+    IntegerAttr.name: lambda integer: integer.value.data,
+    FloatAttr.name: lambda real: _float_bytes(float_bits(real), real.type),
+    StringAttr.name: lambda text: text.data.encode(errors="surrogateescape"),
+    BytesAttr.name: lambda raw: raw.data,
+    DenseIntOrFPElementsAttr.name: _from_dense,
+    ArrayAttr.name: lambda parts: tuple(map(from_attribute, parts)),
+}
+
+
 def from_attribute(value: Attribute) -> Constant:
-    match value:
-        case StringAttr():
-            return value.data.encode(errors="surrogateescape")
-        case BytesAttr():
-            return value.data
-        case _ if isa(value, IntegerAttr):
-            return value.value.data
-        case _ if isa(value, FloatAttr):
-            return _float_bytes(float_bits(value), value.type)
-        case _ if isa(value, DenseIntOrFPElementsAttr):
-            data, _ = dense_bytes(value)
-            scalar, parts = scalar_of(value.get_element_type())
-            first = data[: scalar_size(scalar) * parts]
-            return Splat(first) if data.count(first) * len(first) == len(data) else data
-        case _ if isa(value, ArrayAttr):
-            return tuple(map(from_attribute, value))
-        case _:
-            raise Untranslatable(f"the constant {value}")
+    if value.name not in _ATTRIBUTES:
+        raise Untranslatable(f"the constant {value}")
+    return _ATTRIBUTES[value.name](value)
 
 
 LITERALS: dict[str, Callable[[Operation], Constant]] = {
@@ -110,7 +113,7 @@ def _count(type: Attribute) -> int:
         return type.size.data
     if isinstance(type, llvm.LLVMStructType):
         return len(type.types)
-    return type.element_count() if isa(type, VectorType) else 0
+    return cast("VectorType[Attribute]", type).element_count() if type.name == "vector" else 0
 
 
 def _part_type(type: Attribute, index: int) -> Attribute:
@@ -118,7 +121,9 @@ def _part_type(type: Attribute, index: int) -> Attribute:
         raise Untranslatable(f"position {index} in a constant of type {type}")
     if isinstance(type, llvm.LLVMStructType):
         return type.types.data[index]
-    return type.element_type if isa(type, VectorType) else vars(type)["type"]
+    if isinstance(type, llvm.LLVMArrayType):
+        return type.type
+    return cast("VectorType[Attribute]", type).element_type
 
 
 def _part(whole: Constant, type: Attribute, index: int) -> Constant:
@@ -163,9 +168,9 @@ class Speller:
     def spell(self, value: Constant, type: Attribute, at: tuple[int, ...] = ()) -> str:
         if isinstance(value, str):
             return value
-        if isa(type, IntegerType | AnyFloat):
-            return self._number(value.element if isinstance(value, Splat) else value, type)
         data = value.element if isinstance(value, Splat) else value
+        if type.name == IntegerType.name or type.name in FLOAT_FORMATS:
+            return self._number(data, cast("IntegerType | AnyFloat", type))
         if isinstance(data, bytes) and not data.strip(b"\0"):
             return ZERO
         if isinstance(value, bytes) and self.types(type) == f"[{len(value)} x i8]":

@@ -6,14 +6,12 @@ claims is refused, since dropping a property could change what a program means.
 
 from collections.abc import Callable, Collection, Mapping
 from enum import IntEnum
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects.builtin import (
     ArrayAttr,
-    DenseArrayBase,
     DictionaryAttr,
     IntegerAttr,
-    IntegerType,
     StringAttr,
     SymbolRefAttr,
     UnitAttr,
@@ -49,11 +47,9 @@ def keywords(op: Operation, table: Keywords) -> str:
     return "".join(f" {word}" for word in words if word)
 
 
-def integers(value: Attribute) -> tuple[int, ...]:
-    if isa(value, IntegerAttr):
-        return (value.value.data,)
-    assert isa(value, DenseArrayBase[IntegerType])
-    return value.get_values()
+def integers(value: Any) -> tuple[int, ...]:
+    """The contents of an integer attribute, or of a dense array of integers."""
+    return (value.value.data,) if value.name == IntegerAttr.name else value.get_values()
 
 
 def symbol(reference: Attribute) -> str:
@@ -75,7 +71,7 @@ def _bits(*names: str) -> Keyword:
     """MLIR stores these flags as an integer, and xDSL sometimes as a set."""
 
     def spell(flags: Any) -> str:
-        if isa(flags, IntegerAttr):
+        if flags.name == IntegerAttr.name:
             return " ".join(name for bit, name in enumerate(names) if flags.value.data >> bit & 1)
         return " ".join(sorted(flag.value for flag in flags.data))
 
@@ -198,8 +194,8 @@ _PARAMETER_ATTRIBUTES = {
 
 def parameter_attributes(op: Operation, which: str, index: int, types: Types) -> str:
     """The attributes of an argument or a result, each after a space. `which` names the property."""
-    lists = op.properties.get(which)
-    if lists is None or not isa(lists, ArrayAttr[DictionaryAttr]) or index >= len(lists):
+    lists = cast("ArrayAttr[DictionaryAttr] | None", op.properties.get(which))
+    if lists is None or index >= len(lists):
         return ""
     words = ""
     for key, value in lists.data[index].data.items():
