@@ -24,7 +24,7 @@ class Transfer:
     name: str
     place: Place | None
     mapping: Mapping | None = None
-    """None for `omp_target_memcpy`."""
+    """None for a firstprivate copy and for `omp_target_memcpy`."""
     is_attachment: bool = False
     """It aims a device pointer, so the bytes are not the ones at `source`."""
     between_devices: bool = False

@@ -141,10 +141,10 @@ class Image:
         if op.thread_local_ is not None:
             raise unsupported("a thread-local global", op)
         is_declaration = op.value is None and op.body.first_block is None
-        if is_declaration and op.linkage.linkage.data in ("external", "extern_weak"):
-            if name not in (offload.IMAGE_START, offload.IMAGE_END):
-                self._addresses[name] = self._native_address(name, op, user)
-                return
+        is_foreign = is_declaration and op.linkage.linkage.data in ("external", "extern_weak")
+        if is_foreign and name not in (offload.IMAGE_START, offload.IMAGE_END):
+            self._addresses[name] = self._native_address(name, op, user)
+            return
         shape = shape_of(op.global_type)
         block = self.machine.allocate(
             shape.stride,

@@ -66,6 +66,7 @@ class Trace(Observer):
         direction = "attach" if transfer.is_attachment else "to" if transfer.to_device else "from"
         name = f"{direction} {transfer.name}".strip()
         details = {"variable": transfer.name, "bytes": transfer.size, "at": str(transfer.place)}
+        details["mapped"] = transfer.mapping is not None
         event = self._add("X", "transfer", name, transfer.device, direction=direction, **details)
         event["dur"] = 1
 

@@ -31,9 +31,10 @@ _NAMED_OPERANDS: dict[str, tuple[int, ...]] = {
 }
 """The addresses that each op accesses, in the order in which its `llvm` ops take them."""
 
-_VIEWS = frozenset(
-    f"fir.{name}"
-    for name in ["array_coor", "box_addr", "box_offset", "convert", "coordinate_of", "embox", "emboxchar", "load", "pack_array", "rebox", "rebox_assumed_rank", "unboxchar", "volatile_cast"]
+_VIEWS = (
+    *("fir.array_coor", "fir.coordinate_of", "fir.convert", "fir.volatile_cast", "fir.load"),
+    *("fir.embox", "fir.rebox", "fir.rebox_assumed_rank", "fir.box_addr", "fir.box_offset"),
+    *("fir.emboxchar", "fir.unboxchar", "fir.pack_array"),
 )
 """Ops whose result leads to the same variable as their first operand, or to a part of it."""
 
@@ -78,13 +79,14 @@ class _Designators:
             return _source_name(op.uniq_name.data)
         if isinstance(op, fir.AllocaOp):
             return _allocated_name(op) or self._of_temporary_box(op)
-        if op.name not in _VIEWS or (op.name == "fir.load" and not _leads_on(value.type)):
+        is_value = op.name == "fir.load" and not _leads_on(value.type) and not _reads_c_pointer(op)
+        if op.name not in _VIEWS or is_value:
             return ""
         base = self.of(op.operands[0])
         return "%".join([base, *_components(op)]) if base else ""
 
     def _of_temporary_box(self, op: fir.AllocaOp) -> str:
-        """Flang passes a descriptor to its runtime through a copy, often one for many statements."""
+        """Flang passes a descriptor to its runtime by way of a copy."""
         stores = [use.operation for use in op.res.uses if isinstance(use.operation, fir.StoreOp)]
         if not _leads_on(op.in_type):
             return ""
@@ -96,6 +98,12 @@ class _Designators:
 def _leads_on(type: Attribute) -> bool:
     """Whether a loaded value is itself the way to a variable's data."""
     return isinstance(type, fir.BaseBoxType | fir.AnyReference | fir.BoxCharType)
+
+
+def _reads_c_pointer(load: Operation) -> bool:
+    field = load.operands[0].owner
+    record = fir.scalar_type(field.ref.type) if isinstance(field, fir.CoordinateOp) else None
+    return isinstance(record, fir.RecordType) and record.type_name.endswith("__builtin_c_ptr")
 
 
 def _components(op: Operation) -> list[str]:

@@ -55,6 +55,8 @@ class Diagnosis(Observer):
         self._explained: set[tuple[Operation | None, int, str]] = set()
         self._blamed: tuple[str, Place | None] | None = None
         self._kernel: Place | None = None
+        self._orphans: set[Mapping] = set()
+        """Those whose host memory is gone, and may since have become another variable's."""
 
     def kernel_started(self, name: str, device: int, place: Place | None) -> None:
         self._kernel = place
@@ -233,6 +235,9 @@ class Diagnosis(Observer):
 
     def released(self, address: int, size: int, how: str) -> None:
         for pair in self._twins.of_host(address, size):
+            if pair.mapping in self._orphans:
+                continue
+            self._orphans.add(pair.mapping)
             item = pair.mapping.item
             site = self._site(0, item.name)
             notes = [Note(item.place, "it was mapped here")]

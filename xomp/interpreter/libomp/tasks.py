@@ -39,6 +39,9 @@ class Reduction:
     copies: dict[int, int] = field(default_factory=dict[int, int])
     """By thread number."""
 
+    def is_in_copy(self, address: int) -> bool:
+        return any(copy <= address < copy + self.size for copy in self.copies.values())
+
 
 def is_cancelled(member: Member) -> bool:
     group = member.task.group
@@ -252,7 +255,7 @@ class Tasks:
         group = me.task.group
         while group is not None:
             for reduction in group.reductions:
-                if item == reduction.shared or item in reduction.copies.values():
+                if item == reduction.shared or reduction.is_in_copy(item):
                     return self._copy_for(reduction, me.number)
             group = group.outer
         raise Fault.here("no enclosing taskgroup reduces this variable")

@@ -21,6 +21,7 @@ from xomp.interpreter.machine import WORD
 from xomp.interpreter.memory import read_bytes, write_bytes
 
 _NOT_MAPPED = MapType.LITERAL | MapType.PRIVATE
+_MAX_NAMED_MEMBERS = 4
 
 
 class Directive:
@@ -56,6 +57,7 @@ class Directive:
             self._attach_if_new(item)
 
     def _enter_all(self, items: Sequence[Item], from_mapper: bool) -> None:
+        _name_members(items)
         for index, item in enumerate(items):
             if item.has(_NOT_MAPPED):
                 continue
@@ -120,13 +122,13 @@ class Directive:
         return mapping
 
     def _attach_if_new(self, item: Item) -> None:
-        is_new = any(item.begin in extent or item.base in extent for extent in self._new)
         pointee, holder = self._table.find(item.begin, 0), self._table.find(item.base, item.size)
-        if (is_new or item.has(MapType.ALWAYS)) and pointee and holder:
-            if holder.contains(item.base, item.size):
-                self._attach(
-                    item, holder, pointee.translate(self._host_pointer(item.base)), item.size
-                )
+        is_due = item.has(MapType.ALWAYS) or any(
+            item.begin in extent or item.base in extent for extent in self._new
+        )
+        if is_due and pointee and holder and holder.contains(item.base, item.size):
+            target = pointee.translate(self._host_pointer(item.base))
+            self._attach(item, holder, target, item.size)
 
     def _attach(self, item: Item, holder: Mapping, target: int, size: int) -> None:
         """Aims the device copy of the pointer at `item.base`; a descriptor brings its bounds."""
@@ -231,8 +233,18 @@ def _restore_host_pointers(mapping: Mapping) -> None:
         write_bytes(pointer, attachment.on_host)
 
 
+def _name_members(items: Sequence[Item]) -> None:
+    """The user wrote the members, and the compiler made up the entry that spans them."""
+    for item in items:
+        if 0 <= item.parent < len(items) and "%" in item.name:
+            parent = items[item.parent]
+            if item.name != parent.name and len(parent.members) < _MAX_NAMED_MEMBERS:
+                parent.members += (item.name,) * (item.name not in parent.members)
+
+
 def _quoted(item: Item) -> str:
-    return f"'{item.name}'" if item.name else "the data"
+    members = f" (for {', '.join(item.members)})" if item.members else ""
+    return f"'{item.name}'{members}" if item.name else "the data"
 
 
 def partial_overlap(item: Item, mapping: Mapping) -> Finding:

@@ -103,7 +103,8 @@ class Routines:
         target, source = target + target_offset, source + source_offset
         receiver, sender = self._devices.get(target_number), self._devices.get(source_number)
         if device := receiver or sender:
-            name = designator(running_op(), 1 if receiver else 0)
+            host = self._machine.memory.block_near(source if receiver else target)
+            name = designator(running_op(), 1 if receiver else 0) or (host.name if host else "")
             transfer = Transfer(
                 target,
                 source,

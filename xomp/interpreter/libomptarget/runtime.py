@@ -144,7 +144,7 @@ class Runtime:
         return mapping.translate(base) if mapping else base
 
     def _private_copy(self, device: Device, item: Item) -> Block:
-        """With ATTACH, the item is a pointer at `base`, and its copy is aimed at the device's data."""
+        """With ATTACH, the item is a pointer at `base`, whose copy is aimed at device data."""
         is_pointer = item.has(MapType.ATTACH)
         source = item.base if is_pointer else item.begin
         block = device.allocate(item.size, item.name, item.place, mirror=source)

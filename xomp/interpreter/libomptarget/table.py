@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from xomp.abi.map_types import MEMBER_OF_SHIFT, MapType
+from xomp.abi.map_types import MAX_MEMBER_OF, MEMBER_OF_SHIFT, MapType
 from xomp.dialects.diagnostics import Place
 from xomp.interpreter.memory import Block
 
@@ -25,13 +25,20 @@ class Item:
     place: Place | None
     """Of the directive."""
     mapper: int = 0
+    members: tuple[str, ...] = ()
+    """If it is the parent of members, their names."""
 
     def has(self, flags: MapType) -> bool:
         return bool(self.type & flags.value)
 
     @property
+    def parent(self) -> int:
+        """The position of the entry that it is a member of, or -1."""
+        return (self.type >> MEMBER_OF_SHIFT & MAX_MEMBER_OF) - 1
+
+    @property
     def is_member(self) -> bool:
-        return bool(self.type >> MEMBER_OF_SHIFT)
+        return self.parent >= 0
 
 
 class Attachment(NamedTuple):

@@ -183,7 +183,7 @@ class Libc:
         return 0
 
     def _lock_units(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        """flang-rt's lock on a unit cannot tell cooperative threads apart, so they take this one."""
+        """flang-rt's lock on a unit cannot tell these threads apart, so they take this one."""
         position = _UNIT_ARGUMENT.get(name.removeprefix("_FortranAioBegin"))
         scheduler = self._scheduler
 

@@ -120,12 +120,12 @@ def _to_float(template: str) -> Emitter:
         source, shape = shape_of(op.operands[0].type), code.result(op)[1]
         number = expand(code, op, template)
         # Going through a double is right unless that rounds once too often, or overflows.
-        if shape.soft is None and (source.soft or source.bits > 32 + 32 * (shape.format == "d")):
-            if source.format != "d":
-                bits = f"{code.bind(FORMATS[shape.type.name].encode)}({number})"
-                data = f"{bits}.to_bytes({shape.size}, 'little', signed=True)"
-                slow = f"{code.bind(shape.get)}({data}, 0)[0]"
-                number = slow if source.soft else f"{number} if abs({number}) < 2**53 else {slow}"
+        is_wide = source.soft or (not source.is_float and source.bits > 32 and shape.format == "f")
+        if is_wide and shape.soft is None:
+            bits = f"{code.bind(FORMATS[shape.type.name].encode)}({number})"
+            data = f"{bits}.to_bytes({shape.size}, 'little', signed=True)"
+            slow = f"{code.bind(shape.get)}({data}, 0)[0]"
+            number = slow if source.soft else f"{number} if abs({number}) < 2**53 else {slow}"
         code.assign_fitted(op, number if shape.soft else f"float({number})")
 
     return emit

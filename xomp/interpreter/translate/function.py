@@ -51,6 +51,7 @@ def translate(image: Image, owner: Operation, body: Region) -> Callable[..., Any
 class _Translation:
     def __init__(self, code: Code, body: Region) -> None:
         self.code = code
+        self.owner = code.op
         self.blocks = list(body.blocks)
         self.settled: set[Operation] = set()
         """The ops that need no line of their own."""
@@ -148,6 +149,7 @@ class _Translation:
         """No case runs on into the next, so the upper half needs no `else`."""
         while len(blocks) > 1:
             half = len(blocks) // 2
+            self.code.op = self.owner
             self.code.line(f"if label < {self.labels[blocks[half]]}:")
             self.code.depth += 1
             self._dispatch(blocks[:half])

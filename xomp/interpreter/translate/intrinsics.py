@@ -18,11 +18,14 @@ from xomp.interpreter.translate.values import shape_of
 
 _TYPE_SUFFIXES = re.compile(r"(\.(p\d+|[if]\d+|bf16))+$")
 
+_SAME_IN_LIBM = (
+    *("sqrt", "pow", "exp", "exp2", "exp10", "log", "log2", "log10", "fma", "ldexp"),
+    *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh"),
+    *("fabs", "copysign", "floor", "ceil", "trunc", "rint", "nearbyint", "round", "roundeven"),
+    *("lround", "llround", "lrint", "llrint"),
+)
 _LIBM = {
-    **{
-        name: name
-        for name in ["sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "fabs", "copysign", "floor", "ceil", "trunc", "rint", "nearbyint", "round", "roundeven", "fma", "ldexp", "lround", "llround", "lrint", "llrint"]
-    },
+    **{name: name for name in _SAME_IN_LIBM},
     "fmuladd": "fma",
     "maxnum": "fmax",
     "minnum": "fmin",
