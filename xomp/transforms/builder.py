@@ -31,6 +31,7 @@ from xdsl.dialects.llvm import (
     LLVMVoidType,
 )
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.irdl import IRDLOperation
 from xdsl.traits import IsTerminator
 
 from xomp.abi import offload, runtime
@@ -77,6 +78,7 @@ def _dense(width: int, *values: int) -> Attribute:
 def _defaults(name: str) -> tuple[type[Operation], dict[str, Attribute]]:
     """An op's class, and the properties that it requires but has a default for."""
     op_class = llvm.OPS[name]
+    assert issubclass(op_class, IRDLOperation)
     definitions = op_class.get_irdl_definition().properties.items()
     return op_class, {k: d.default_value for k, d in definitions if d.default_value is not None}
 
@@ -153,8 +155,8 @@ class Builder:
         """An integer constant or, for 0, the zero of any type. An SSA value passes through."""
         if not isinstance(value, int):
             return value
-        if isinstance(type, IntegerType):
-            return self.value("llvm.mlir.constant", (), type, value=_integer(value, type.bitwidth))
+        if type.name == IntegerType.name:
+            return self.value("llvm.mlir.constant", (), type, value=_integer(value, _width(type)))
         assert value == 0
         return self.zero(type)
 
@@ -251,10 +253,9 @@ class Builder:
         """An integer at another width."""
         if isinstance(value, int):
             return self.const(value, type)
-        assert isinstance(value.type, IntegerType)
-        assert isinstance(type, IntegerType)
-        widen = "sext" if signed and value.type.bitwidth > 1 else "zext"
-        return self.convert("trunc" if type.bitwidth < value.type.bitwidth else widen, value, type)
+        old, new = _width(value.type), _width(type)
+        widen = "sext" if signed and old > 1 else "zext"
+        return self.convert("trunc" if new < old else widen, value, type)
 
     def cast(self, value: SSAValue, type: Attribute) -> SSAValue:
         """The same value as another dialect types it, for a pass that runs before `fir-to-llvm`."""
@@ -505,6 +506,11 @@ class Builder:
     def _take_ops(self, block: Block) -> None:
         for op in list(block.ops):
             self.insert(block.detach_op(op))
+
+
+def _width(type: Attribute) -> int:
+    assert isinstance(type, IntegerType)
+    return type.bitwidth
 
 
 def _element_type(type: Attribute, index: int) -> Attribute:

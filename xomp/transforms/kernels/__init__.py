@@ -7,4 +7,7 @@ shapes that matter, and `classify.py` and `host_eval.py` are the two clients of 
 from xomp.transforms.stage import Stage
 
 ADOPT = (Stage("omp-adopt-xdsl-ops", "xomp.transforms.kernels.adopt:AdoptXdslOpsPass"),)
-CLASSIFY = (Stage("omp-classify-kernels", "xomp.transforms.kernels.classify:ClassifyKernelsPass"),)
+CLASSIFY = (
+    Stage("omp-read-resident-bounds", f"{__name__}.resident_bounds:ReadResidentBoundsPass"),
+    Stage("omp-classify-kernels", "xomp.transforms.kernels.classify:ClassifyKernelsPass"),
+)

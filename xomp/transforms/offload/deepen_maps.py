@@ -167,7 +167,11 @@ class Deepener:
                 continue
             is_scalar = not fir.rank_of(node.op.var_ptr.type)
             is_the_element = in_mapper is not None and node is tree and not node.is_pointee
-            if not is_scalar or not (node.children or is_the_element):
+            # A mapper knows only the declared type, and would leave an extension's part behind.
+            may_be_extended = (
+                fir.is_polymorphic(node.op.var_ptr.type) and record not in self.visible
+            )
+            if not is_scalar or not (node.children or is_the_element or may_be_extended):
                 node.op.mapper_id = self.mapper_for(record, construct)
             elif self.is_deep(record):
                 # A mapper would map the listed components a second time.

@@ -4,6 +4,7 @@ What the region takes by value is copied when the task is made, not when it runs
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp, i1, i64
@@ -33,8 +34,8 @@ _TASK_CLAUSES = {
 
 def _move_into_task(op: _Deferrable, symbols: Symbols) -> omp.TaskOp:
     b = Builder.before(op, symbols)
-    clauses = {name: op.clause(name) for name in _TASK_CLAUSES if hasattr(op, name)}
-    properties = {
+    clauses: dict[str, Any] = {name: op.clause(name) for name in _TASK_CLAUSES if hasattr(op, name)}
+    properties: dict[str, Any] = {
         key: op.properties.pop(key)
         for name in clauses
         for key in _TASK_CLAUSES[name]

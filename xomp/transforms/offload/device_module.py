@@ -64,7 +64,10 @@ class Closure:
     def __init__(self, host: Symbols) -> None:
         self.host = host
         self.unified = shares_memory(host.module)
-        self._references = cache(lambda name: references(host[name]))
+        self._references = cache(self._references_of)
+
+    def _references_of(self, name: str) -> list[str]:
+        return references(self.host[name])
 
     def capture_clause(self, name: str) -> str | None:
         declared = self.host[name].attributes.get(DECLARE_TARGET)

@@ -13,8 +13,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import reduce
-from operator import or_
 
 from xdsl.ir import Attribute, SSAValue
 
@@ -48,11 +46,18 @@ _BITS = {
 }
 
 
+def _union(types: Iterable[MapType]) -> MapType:
+    union = MapType.NONE
+    for type in types:
+        union |= type
+    return union
+
+
 def map_type_of(node: MapNode) -> MapType:
     for flag in node.flags:
         if flag not in _BITS:
             raise unsupported(f"the map modifier '{str(flag.name).lower()}'", node.op)
-    return reduce(or_, (_BITS[flag] for flag in node.flags), MapType.NONE)
+    return _union(_BITS[flag] for flag in node.flags)
 
 
 def _holds_pointers(type: Attribute) -> bool:
@@ -119,7 +124,7 @@ class Flattener:
         do, and variables before the pointers that may lead into them."""
 
         def order(group: list[Entry]) -> tuple[bool, bool, bool, bool]:
-            type = reduce(or_, (entry.type for entry in group))
+            type = _union(entry.type for entry in group)
             needed = MapType.FROM if leaving else MapType.TO
             return group[0].size == 0, group[0].is_pointee, needed not in type, MOTION not in type
 
@@ -188,7 +193,7 @@ class Flattener:
         ]
         implicit = all(MapType.IMPLICIT in type for type in types)
         in_place = [t for t, c in zip(types, node.children, strict=True) if not c.data.is_pointee]
-        modifiers = reduce(or_, in_place, MapType.NONE) & MODIFIERS & ~MapType.IMPLICIT
+        modifiers = _union(in_place) & MODIFIERS & ~MapType.IMPLICIT
         return modifiers | (MapType.IMPLICIT if implicit else MapType.NONE)
 
     def _bare_descriptor(self, place: Placement, storage: Entry, name: str) -> Entry:

@@ -134,7 +134,7 @@ class MapBuilder:
         return self.insert(omp.MapBoundsOp.of(lower_bound=self.index(0), extent=extent))[0]
 
     def map(self, address: SSAValue, flags: ClauseMapFlags, name: str, **more: Any) -> MapNode:
-        fields = {
+        fields: dict[str, Any] = {
             "var_type": fir.unwrap_reference(address.type),
             "map_capture_type": VariableCaptureKind.BY_REF,
             **more,

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from xdsl.dialects.builtin import ArrayAttr, BoolAttr, DenseArrayBase, IntegerAttr, i64
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from xomp.abi import descriptor, layout
 from xomp.dialects import llvm, omp
@@ -149,17 +149,19 @@ def constructs_with_maps(root: Operation) -> list[omp.MapClause]:
     return [op for op in root.walk() if isinstance(op, omp.MapClause)]
 
 
-def arguments_of(construct: omp.OpenMPOp, clause: str) -> Sequence[SSAValue]:
+def arguments_of(construct: omp.OpenMPOp, clause: str) -> Sequence[BlockArgument]:
     """The region arguments that stand for a clause's maps, if the clause has any."""
-    bound = isinstance(construct, omp.RegionOp) and clause in construct.bound_clauses()
-    return construct.block_args(clause) if bound else ()
+    if isinstance(construct, omp.RegionOp) and clause in construct.bound_clauses():
+        return construct.block_args(clause)
+    return ()
 
 
 def remove_maps(construct: omp.OpenMPOp, clause: str, unwanted: Callable[[int], bool]) -> None:
     """Takes maps out of a clause by position, except those that the region refers to."""
     values, arguments = construct.clause(clause), arguments_of(construct, clause)
-    is_target = isinstance(construct, omp.TargetOp) and clause == "map_vars"
-    molds = construct.private_maps.get_values() if is_target and construct.private_maps else ()
+    molds: Sequence[int] = ()
+    if isinstance(construct, omp.TargetOp) and clause == "map_vars" and construct.private_maps:
+        molds = construct.private_maps.get_values()
     kept = [
         position
         for position in range(len(values))
@@ -171,8 +173,7 @@ def remove_maps(construct: omp.OpenMPOp, clause: str, unwanted: Callable[[int], 
         return
     construct.set_clause(clause, [values[position] for position in kept])
     for position in sorted(set(range(len(arguments))) - set(kept), reverse=True):
-        entry = construct.regions[0].blocks[0]
-        entry.erase_arg(next(arg for arg in entry.args if arg is arguments[position]))
+        arguments[position].block.erase_arg(arguments[position])
     if molds:
         moved = [kept.index(mold) if mold >= 0 else mold for mold in molds]
         construct.properties["private_maps"] = DenseArrayBase.from_list(i64, moved)

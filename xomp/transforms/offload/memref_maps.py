@@ -63,7 +63,7 @@ def expand_memrefs(construct: omp.OpenMPOp, clause: str, symbols: Symbols) -> No
         if not isa(type, MemRefType):
             continue
         if layout.llvm_type(type) == ptr:
-            node.op.var_type = layout.storage_type(type)
+            node.op.properties["var_type"] = layout.storage_type(type)
             continue
         old, new = node.op.omp_ptr, _as_descriptor(node, type, symbols).op.omp_ptr
         for value, argument in zip(

@@ -43,12 +43,14 @@ class Folder:
         return lhs if rhs == 1 else self.b.binary("sdiv", lhs, rhs)
 
     def min(self, lhs: Operand, rhs: Operand) -> Operand:
-        both_known = isinstance(lhs, int) and isinstance(rhs, int)
-        return min(lhs, rhs) if both_known else self.b.min(lhs, rhs)
+        if isinstance(lhs, int) and isinstance(rhs, int):
+            return min(lhs, rhs)
+        return self.b.min(lhs, rhs)
 
     def max(self, lhs: Operand, rhs: Operand) -> Operand:
-        both_known = isinstance(lhs, int) and isinstance(rhs, int)
-        return max(lhs, rhs) if both_known else self.b.max(lhs, rhs)
+        if isinstance(lhs, int) and isinstance(rhs, int):
+            return max(lhs, rhs)
+        return self.b.max(lhs, rhs)
 
 
 @dataclass(frozen=True)

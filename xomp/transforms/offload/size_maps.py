@@ -39,7 +39,7 @@ def _bounds_ops(node: MapNode) -> list[omp.MapBoundsOp]:
 def _resize(node: MapNode, bounds: Sequence[SSAValue], element: Attribute) -> None:
     old = list(node.op.bounds)
     node.op.set_clause("bounds", bounds)
-    node.op.var_type = element
+    node.op.properties["var_type"] = element
     erase_unused_maps(old)
 
 
