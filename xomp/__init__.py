@@ -1,1 +1,53 @@
-"""An OpenMP offload compiler, built as an xDSL plugin."""
+"""An OpenMP offload compiler, built as an xDSL plugin.
+
+The names in `__all__` are the public interface, which docs/python-api.md describes. Each is
+imported on first use, because a cached `xomp run` has no need of xDSL.
+"""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from xomp.api.library import Library, Procedure
+    from xomp.api.program import Program, load, loads
+    from xomp.dialects import fir, llvm, omp
+    from xomp.dialects.diagnostics import CompileError
+    from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
+    from xomp.transforms.offload.map_tree import MapNode, read_trees
+
+__all__ = [
+    "PATTERNS",
+    "CompileError",
+    "KernelPattern",
+    "Library",
+    "MapNode",
+    "Procedure",
+    "Program",
+    "fir",
+    "llvm",
+    "load",
+    "loads",
+    "omp",
+    "read_trees",
+]
+
+_HOMES = {
+    "xomp.api.library": ("Library", "Procedure"),
+    "xomp.api.program": ("Program", "load", "loads"),
+    "xomp.dialects": ("fir", "llvm", "omp"),
+    "xomp.dialects.diagnostics": ("CompileError",),
+    "xomp.transforms.kernels.patterns": ("PATTERNS", "KernelPattern"),
+    "xomp.transforms.offload.map_tree": ("MapNode", "read_trees"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            globals()[name] = value = resolve_name(f"{home}.{name}")
+            return value
+    raise AttributeError(f"module 'xomp' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__
