@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
-# What xomp needs, then what only the tests need: MLIR's tools as oracles, and MPI.
+# What xomp needs, then what only the tests need: other compilers to compare with, and MPI.
 PACKAGES := gcc libc6-dev flang-22 libomp-22-dev liboffload-22-dev \
 	mlir-22-tools clang-22 clang-tools-22 llvm-22 lld-22 gfortran openmpi-bin libopenmpi-dev
 

@@ -35,7 +35,8 @@ def xomp():
         paths = import_module(f"xomp.{package}").__path__
         for module in pkgutil.walk_packages(paths, f"xomp.{package}."):
             import_module(module.name)
-    import_module("xomp.dialects.context").make_context()
+    for module in "cli", "passes", "merge":
+        import_module(f"xomp.{module}")
     gc.freeze()
     return _run_forked
 
