@@ -222,7 +222,7 @@ def _privatize(b: Builder, op: omp.PrivateClause) -> None:
             _in_task(b, op, items)
         case omp.TargetOp():
             _in_kernel(b, op, items)
-        case omp.LoopWrapper():
+        case omp.WsloopOp() | omp.SimdOp() | omp.DistributeOp() | omp.LoopOp():
             _around_loop(b, op, items)
         case _:
             _in_region(b, op, items)

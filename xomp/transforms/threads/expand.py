@@ -10,6 +10,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import IntegerType, ModuleOp, i32, i64
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
+from xdsl.utils.hints import isa
 
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
@@ -79,7 +80,7 @@ def _linear(b: Builder, op: omp.WsloopOp | omp.SimdOp) -> None:
     number = Iterations(b, nest).logical(inside, nest.entry_block.args)
     types = op.linear_var_types or ()
     for variable, step, type in zip(op.linear_vars, op.linear_step_vars, types, strict=True):
-        if not isinstance(type, IntegerType):
+        if not isa(type, IntegerType):
             raise unsupported("a linear variable that is not a plain integer", op)
         copy = b.alloca(type)
         replace_inside(nest, variable, copy)

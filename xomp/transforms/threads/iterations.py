@@ -6,6 +6,7 @@ However the loops are written, their iterations are numbered 0, 1, 2... in seque
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
@@ -28,7 +29,8 @@ class Range(NamedTuple):
         return self.end if constant_of(self.begin) == 0 else b.sub(self.end, self.begin)
 
 
-class Loop(NamedTuple):
+@dataclass(frozen=True)
+class Loop:
     """One loop of a nest."""
 
     first: SSAValue

@@ -54,7 +54,7 @@ def _steps_index(guard: fir.IfOp, nest: omp.LoopNestOp) -> bool:
 
 def _replace_guard(b: Builder, guard: fir.IfOp, nest: omp.LoopNestOp) -> None:
     body = guard.regions[0].blocks[0]
-    steps = dict(zip(nest.entry_block.args, nest.loop_steps, strict=True))
+    steps = dict[SSAValue, SSAValue](zip(nest.entry_block.args, nest.loop_steps, strict=True))
     moved = list(body.ops)[:-1]
     with building_in(b, omp.LastprivateOp.of(location=b.location, region=empty_region(b.location))):
         for op in moved:
@@ -89,7 +89,8 @@ def _keep_final_index(b: Builder, nest: omp.LoopNestOp) -> None:
     """The index of `simd` and `loop` is lastprivate, which Flang forgets for `loop`."""
     match wrappers_of(nest), exits_of(nest.region):
         case [omp.SimdOp() as simd], [exit]:
-            originals = dict(zip(simd.block_args("private_vars"), simd.private_vars, strict=True))
+            copies = simd.block_args("private_vars")
+            originals = dict[SSAValue, SSAValue](zip(copies, simd.private_vars, strict=True))
         case _:
             return
     b = Builder.before(exit, b.symbols)

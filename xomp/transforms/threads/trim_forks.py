@@ -15,6 +15,7 @@ from xomp.dialects import omp
 from xomp.transforms.builder import Builder, constant_of
 from xomp.transforms.threads import league
 from xomp.transforms.threads.constructs import (
+    Handlers,
     apply_handlers,
     constructs_in,
     each_module,
@@ -52,13 +53,13 @@ def _dissolve_league(b: Builder, op: omp.TeamsOp) -> None:
     for inner in constructs_in(op):
         here = Builder.before(inner, b.symbols)
         if isinstance(inner, omp.ParallelOp) and enclosing(inner) is op:
+            is_loop = inner.attributes.pop("omp.composite", None) is not None
             if inner.num_threads:
                 wanted = league.as_count(here, inner.num_threads)
             else:
-                wanted = limit if op.thread_limit else cores
+                wanted = limit if op.thread_limit and not is_loop else cores
             threads = league.team_size(here, here.min(wanted, limit), cores)
             inner.set_clause("num_threads", [threads])
-            inner.attributes.pop("omp.composite", None)
         elif isinstance(inner, omp.DistributeOp):
             _drop_distribute(here, inner)
     arguments = op.block_args("reduction_vars")
@@ -97,6 +98,9 @@ def _drop_final_barrier(b: Builder, op: omp.ParallelOp) -> None:
             pass
 
 
+_TRIMS: Handlers = {omp.TeamsOp: _dissolve_league, omp.ParallelOp: _drop_final_barrier}
+
+
 @dataclass(frozen=True)
 class TrimForksPass(ModulePass):
     """Removes leagues of one team, and barriers at the end of a parallel region."""
@@ -104,6 +108,5 @@ class TrimForksPass(ModulePass):
     name = "omp-trim-forks"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        handlers = {omp.TeamsOp: _dissolve_league, omp.ParallelOp: _drop_final_barrier}
         for symbols, constructs in each_module(op):
-            apply_handlers(handlers, constructs, symbols)
+            apply_handlers(_TRIMS, constructs, symbols)

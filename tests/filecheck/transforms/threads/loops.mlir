@@ -51,3 +51,23 @@ llvm.func @ordered(%n: i32) {
 // CHECK-NEXT: llvm.call @__kmpc_dispatch_fini_8
 // CHECK-NOT:  __kmpc_barrier
 // CHECK:      llvm.return
+
+// Copying out stays in the loop if it needs what the body computes.
+llvm.func @in_place(%out: !llvm.ptr, %n: i32) {
+  omp.simd {
+    omp.loop_nest (%k) : i32 = (%n) to (%n) step (%n) {
+      %square = llvm.mul %k, %k : i32
+      omp.lastprivate {
+        llvm.store %square, %out : i32, !llvm.ptr
+        omp.terminator
+      }
+      omp.yield
+    }
+  }
+  llvm.return
+}
+// CHECK-LABEL: @in_place
+// CHECK:      ^[[BODY:\w+]]({{.*}}: i32, {{.*}}: i64):
+// CHECK:        llvm.icmp "eq"
+// CHECK:        llvm.store %square, %out
+// CHECK:        llvm.cond_br %{{.*}}, ^[[BODY]]
