@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import i32, i64
+from xdsl.dialects.builtin import UnitAttr, i32, i64
 from xdsl.ir import Operation, SSAValue
 
 from xomp.abi import offload
@@ -10,6 +10,13 @@ from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import place_of
 from xomp.transforms.builder import Builder, Operand, constant_of
 from xomp.transforms.offload.map_arrays import MapArrays
+
+LAUNCH = "__tgt_target_kernel"
+SIZE_OPERANDS, REGION_ID_OPERAND, ARGUMENTS_OPERAND = (2, 3), 4, 5
+TRIP_COUNT_FIELD, SIZE_FIELDS = 8, (10, 11)
+"""Where the call and its struct hold the numbers of teams and threads, which a GPU revises."""
+COUNTS_TRIPS = "xomp.counts_trips"
+"""On a launch whose trip count is that of the kernel's `distribute` loop, even if it is zero."""
 
 _STDERR = 2
 
@@ -24,10 +31,11 @@ class Grid:
 
     @staticmethod
     def of(b: Builder, target: omp.TargetOp) -> "Grid":
-        on_host = dict(zip(target.block_args("host_eval_vars"), target.host_eval_vars, strict=True))
+        pairs = zip(target.block_args("host_eval_vars"), target.host_eval_vars, strict=True)
+        on_host = dict(pairs)
 
         def known(value: SSAValue | None) -> Operand | None:
-            if value in on_host:
+            if value is not None and value in on_host:
                 return b.resize(on_host[value], i64)
             return constant_of(value) if value else None
 
@@ -73,10 +81,12 @@ def launch(
     # The runtime modifies this struct, so it is filled again for every launch.
     arguments = b.alloca(offload.KERNEL_ARGUMENTS)
     b.store(b.aggregate(offload.KERNEL_ARGUMENTS, fields), arguments)
-    status = b.ask_runtime(
-        "__tgt_target_kernel", b.ident(), device, teams, threads, b.address_of(region_id), arguments
+    call = b.call_runtime(
+        LAUNCH, b.ident(), device, teams, threads, b.address_of(region_id), arguments
     )
-    with b.if_(b.icmp("ne", status, 0)):
+    if grid.trip_count != 0:
+        call.attributes[COUNTS_TRIPS] = UnitAttr()
+    with b.if_(b.icmp("ne", call.results[0], 0)):
         fail(b, "this target region could not be launched on device %d", b.resize(device, i32))
 
 

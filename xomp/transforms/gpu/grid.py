@@ -1,0 +1,124 @@
+"""The grid of a launch: how many blocks, of how many threads.
+
+A kernel has no `_kernel_environment`, so libomptarget launches exactly what the host asks for.
+The host code made here turns the program's clauses and the loop's trip count into that request.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import i32, i64
+from xdsl.ir import Operation, SSAValue
+
+from xomp.abi import gpu, offload
+from xomp.dialects import omp
+from xomp.transforms.builder import Builder, Operand, constant_of
+from xomp.transforms.gpu.program import callee_name
+from xomp.transforms.offload.launch import (
+    ARGUMENTS_OPERAND,
+    SIZE_FIELDS,
+    SIZE_OPERANDS,
+    TRIP_COUNT_FIELD,
+)
+
+_SPMD_BLOCK = 256
+_GENERIC_TEAM = 128
+_UNCOUNTED_TEAMS = 128
+"""About one for each multiprocessor, where the host cannot count a loop."""
+_MOST_TEAMS = 16384
+_MOST_COSTLY_TEAMS = 2048
+"""Where each team ends with a reduction, or takes memory from the heap."""
+
+_Type = omp.KernelType
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What a kernel's code means for its grid."""
+
+    type: _Type
+    one_team: bool
+    counts_trips: bool
+    forks: bool
+    is_costly: bool
+    team_sizes: Sequence[int | None]
+    """The values of its `thread_limit` and `num_threads` clauses, where they are constants."""
+
+    @staticmethod
+    def of(code: Sequence[Operation], type: _Type, one_team: bool, counts_trips: bool) -> "Demands":
+        parallels = [op for op in code if isinstance(op, omp.ParallelOp)]
+        sizes = [op.num_threads for op in parallels]
+        sizes += [op.thread_limit for op in code if isinstance(op, omp.TeamsOp)]
+        is_costly = any(
+            (isinstance(op, omp.TeamsOp) and op.reduction_vars) or callee_name(op) == "malloc"
+            for op in code
+        )
+        known = [constant_of(size) for size in sizes if size]
+        return Demands(type, one_team, counts_trips, bool(parallels), is_costly, known)
+
+    @property
+    def largest_team(self) -> int:
+        if self.type is _Type.BARE:
+            return gpu.MAX_BLOCK
+        usual = _GENERIC_TEAM if self.type is _Type.GENERIC else _SPMD_BLOCK
+        most = gpu.MAX_BLOCK - gpu.WARP_SIZE * (self.type is _Type.GENERIC)
+        return min(max([usual, *(size or most for size in self.team_sizes)]), most)
+
+    @property
+    def largest_block(self) -> int:
+        """`ptxas` is told, and so leaves enough registers for every thread."""
+        if self.type is not _Type.GENERIC:
+            return self.largest_team
+        return -(-self.largest_team // gpu.WARP_SIZE) * gpu.WARP_SIZE + 1 if self.forks else 1
+
+
+def _divide_up(b: Builder, count: SSAValue, size: Operand) -> SSAValue:
+    return b.binary("udiv", b.add(count, b.sub(size, 1)), size)
+
+
+def _whole_warps(b: Builder, threads: SSAValue) -> SSAValue:
+    return b.mul(_divide_up(b, threads, gpu.WARP_SIZE), gpu.WARP_SIZE)
+
+
+def _or_else(b: Builder, asked: SSAValue, default: Operand) -> SSAValue:
+    return b.select(b.icmp("sgt", asked, 0), asked, default)
+
+
+def _block(b: Builder, demands: Demands, asked: SSAValue, trips: SSAValue) -> SSAValue:
+    if demands.type is _Type.BARE:
+        return _or_else(b, asked, 1)
+    if demands.type is not _Type.GENERIC:
+        usual: Operand = _SPMD_BLOCK
+        if demands.counts_trips:
+            usual = b.min(_whole_warps(b, b.max(trips, 1)), usual)
+        return b.min(_or_else(b, asked, usual), demands.largest_team)
+    if not demands.forks:
+        return b.const(1)
+    usual = max([_GENERIC_TEAM, *(size or _SPMD_BLOCK for size in demands.team_sizes)])
+    # The main thread comes after the workers, in a warp of its own.
+    return b.add(_whole_warps(b, b.min(_or_else(b, asked, usual), demands.largest_team)), 1)
+
+
+def _grid(
+    b: Builder, demands: Demands, asked: SSAValue, trips: SSAValue, block: SSAValue
+) -> SSAValue:
+    if demands.one_team or demands.type is _Type.BARE:
+        return b.const(1) if demands.one_team else _or_else(b, asked, 1)
+    if not demands.counts_trips:
+        return _or_else(b, asked, _UNCOUNTED_TEAMS)
+    most = _MOST_COSTLY_TEAMS if demands.is_costly else _MOST_TEAMS
+    needed = trips if demands.type is _Type.GENERIC else _divide_up(b, trips, block)
+    needed = b.min(needed, gpu.MAX_GRID if demands.type is _Type.SPMD_NO_LOOP else most)
+    return _or_else(b, asked, b.max(needed, 1))
+
+
+def size_launch(b: Builder, launch: Operation, demands: Demands) -> None:
+    """Replaces the numbers of teams and threads that a launch asks for by its grid and block."""
+    type, arguments = offload.KERNEL_ARGUMENTS, launch.operands[ARGUMENTS_OPERAND]
+    teams, threads = (b.resize(launch.operands[position], i64) for position in SIZE_OPERANDS)
+    trips = b.load(i64, b.gep(type, arguments, 0, TRIP_COUNT_FIELD))
+    block = _block(b, demands, threads, trips)
+    sizes = _grid(b, demands, teams, trips, block), block
+    for size, position, field in zip(sizes, SIZE_OPERANDS, SIZE_FIELDS, strict=True):
+        launch.operands[position] = size = b.resize(size, i32)
+        b.store(b.aggregate(type.types.data[field], [size, 1, 1]), b.gep(type, arguments, 0, field))

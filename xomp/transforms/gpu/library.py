@@ -1,0 +1,179 @@
+"""`gpu-bind-library`: binds each call that is left to what a GPU offers, or refuses it.
+
+A GPU offers libdevice's mathematics, a heap, and a way to stop with a message. LLVM aborts on
+much that it lacks, so all of that is refused here, where the source location is still known.
+"""
+
+import re
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, ModuleOp, StringAttr, UnitAttr, i32, i64
+from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.passes import ModulePass
+from xdsl.utils.hints import isa
+
+from xomp.abi import gpu
+from xomp.dialects import llvm, omp
+from xomp.dialects.diagnostics import CompileError, place_of, unsupported
+from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.transforms.gpu import maths
+from xomp.transforms.gpu.hardware import ordering, ordering_of
+from xomp.transforms.gpu.pointers import intrinsic_name
+from xomp.transforms.gpu.program import PLANNED, Program, callee_name
+from xomp.transforms.inline_runtime.routine import FATAL_ERROR
+from xomp.transforms.threads.constructs import erase
+
+_INSTRUCTIONS = re.compile(
+    r"nvvm\..*|mem(cpy|move|set)|stack(save|restore)|fpto[su]i\.sat|[su](min|max)|abs|ct(lz|tz|pop)"
+    r"|fsh[lr]|bswap|bitreverse|(min|max)(num|imum)|fabs|sqrt|fma|fmuladd|copysign|floor|ceil|trunc"
+    r"|round|roundeven|rint|nearbyint|is\.fpclass|assume|expect|trap|lifetime\.\w+"
+    r"|[su](add|sub|mul)\.(with\.overflow|sat)"
+)
+"""The intrinsics that LLVM's NVPTX back end implements by itself."""
+_TYPE_SUFFIXES = re.compile(r"(\.(p\d+|[if]\d+))+$")
+_SYNONYMS = {"frem": "fmod", "lround": "llround", "lrint": "llrint"}
+_MISSING_TYPES = {"f80": "real(10)", "f128": "real(16)"}
+_TYPE_DESCRIPTION = re.compile(r"_Q.*E[.X]dt[.X].*")
+_ASSERTION = llvm.LLVMFunctionType([ptr, ptr, i32, ptr, i64])
+_REFUSALS = {
+    "_FortranAio": "input and output",
+    "_FortranAStop": "STOP",
+    "_Fortran": "this statement, which needs '{name}' of the Fortran runtime",
+    "__kmpc_cancel": "cancellation",
+    "omp_": "'{name}'",
+    "": "'{name}', which is not defined in the sources given",
+}
+
+
+def _replace(op: Operation, *results: SSAValue) -> None:
+    for old, new in zip(op.results, results, strict=True):
+        old.replace_all_uses_with(new)
+    erase(op)
+
+
+def _stop(b: Builder, message: SSAValue, path: SSAValue, line: Operand) -> None:
+    b.call(gpu.ASSERTION_FAILED, _ASSERTION, [message, path, line, b.string("a kernel"), 1])
+
+
+def _check_allocation(b: Builder, call: Operation) -> None:
+    path, line, _ = place_of(call) or ("unknown", 0, 0)
+    with b.if_(b.icmp("eq", call.results[0], 0)):
+        message = b.string("the GPU's heap is full: raise LIBOMPTARGET_HEAP_SIZE")
+        _stop(b, message, b.string(path), line)
+
+
+def _bind_intrinsic(b: Builder, op: Operation, name: str) -> None:
+    stem = _TYPE_SUFFIXES.sub("", name).removeprefix("llvm.").removeprefix("intr.")
+    if _INSTRUCTIONS.fullmatch(stem):
+        return
+    stem = _SYNONYMS.get(stem, stem)
+    suffix = maths.SUFFIXES.get(op.operands[0].type) if op.operands else None
+    if suffix is None or stem + suffix not in maths.LIBDEVICE:
+        raise unsupported(f"'{name}' on a GPU", op)
+    arguments, type = list(op.operands), op.results[0].type
+    if stem == "ldexp":
+        arguments[1] = b.resize(arguments[1], i32)
+    if stem.startswith("ll"):
+        _replace(op, b.resize(maths.libdevice(b, stem + suffix, arguments, i64), type))
+    else:
+        _replace(op, maths.libdevice(b, stem + suffix, arguments, type))
+
+
+def _bind_call(b: Builder, call: llvm.CallOp) -> None:
+    name, arguments = callee_name(call), call.operands[call.callee is None :]
+    if name is None:
+        source = call.operands[0].owner
+        if isinstance(source, llvm.LoadOp):
+            # The pointer would be the host's: in a type's bindings, or in mapped data.
+            raise unsupported("a call through a binding or procedure pointer on a GPU", call)
+        return
+    callee = b.symbols[name]
+    assert isinstance(callee, llvm.FuncOp)
+    if callee.body.blocks or name == "free" or name.startswith(gpu.LIBDEVICE_PREFIX):
+        return
+    if name == "malloc":
+        _check_allocation(Builder.after(call, b.symbols), call)
+    elif name.startswith("llvm."):
+        _bind_intrinsic(b, call, name)
+    elif name in maths.LIBDEVICE:
+        _replace(call, maths.libdevice(b, name, arguments, call.results[0].type))
+    elif name in maths.COMPLEX:
+        maths.define_complex(b, callee)
+    elif name == FATAL_ERROR:
+        _stop(b, *arguments)
+        _replace(call)
+    else:
+        what = next(text for prefix, text in _REFUSALS.items() if name.startswith(prefix))
+        raise CompileError(f"a GPU cannot run {what.format(name=name)}", call)
+
+
+def _bind(b: Builder, op: Operation) -> None:
+    if isinstance(op, llvm.CallOp):
+        _bind_call(b, op)
+    elif op.name.startswith(("llvm.call_intrinsic", "llvm.intr.", "llvm.frem")):
+        _bind_intrinsic(b, op, intrinsic_name(op))
+    elif op.name == "llvm.atomicrmw" and ordering_of(op) > llvm.AtomicOrdering.monotonic:
+        # The back end ignores this op's ordering.
+        for side in b, Builder.after(op, b.symbols):
+            side.op("llvm.fence", ordering=ordering("seq_cst"))
+
+
+def _check(op: Operation, program: Program) -> None:
+    if isinstance(op, omp.OpenMPOp) or op.name == "llvm.inline_asm":
+        raise unsupported(f"'{op.name}' here on a GPU", op)
+    for type in op.result_types:
+        if type.name in _MISSING_TYPES:
+            raise unsupported(f"{_MISSING_TYPES[type.name]} on a GPU", op)
+    if isinstance(op, llvm.AddressOfOp):
+        symbol = program[name := op.global_name.string_value()]
+        is_called = all(callee_name(use.operation) == name for use in op.result.uses)
+        if isinstance(symbol, llvm.FuncOp) and not (symbol.body.blocks or is_called):
+            raise unsupported(f"a pointer to the host's '{name}' on a GPU", op)
+
+
+def _forget_type_descriptions(program: Program) -> None:
+    """In an initialiser they would bring every binding along, and a GPU never consults them."""
+    for variable in [op for op in program.module.ops if isinstance(op, llvm.GlobalOp)]:
+        for op in [op for op in variable.walk() if isinstance(op, llvm.AddressOfOp)]:
+            if _TYPE_DESCRIPTION.fullmatch(op.global_name.string_value()):
+                _replace(op, Builder.before(op, program).zero())
+
+
+def _drop_unreachable(program: Program) -> None:
+    """Recipes have been used, and procedures with constructs have been copied."""
+    variables = (op for op in program.module.ops if isinstance(op, llvm.GlobalOp))
+    exported = [op for op in variables if op.linkage.linkage.data == "external"]
+    live = set(program.reach(*program.kernels(), *exported))
+    for name in [name for name, op in program.by_name.items() if op not in live]:
+        program.erase(name)
+
+
+def _launch_bounds(kernel: llvm.FuncOp) -> Attribute:
+    planned = kernel.attributes.get(PLANNED)
+    most = planned.value.data if isa(planned, IntegerAttr) else gpu.MAX_BLOCK
+    return ArrayAttr([ArrayAttr([StringAttr("nvvm.maxntid"), StringAttr(str(most))])])
+
+
+@dataclass(frozen=True)
+class BindLibraryPass(ModulePass):
+    """Aims a GPU's calls at libdevice and the driver, and refuses those that have no target."""
+
+    name = "gpu-bind-library"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        program = Program.of(op)
+        if any(kernel.convergent for kernel in program.kernels()):
+            return
+        _forget_type_descriptions(program)
+        _drop_unreachable(program)
+        for function in [each for each in program.module.ops if isinstance(each, llvm.FuncOp)]:
+            for inner in list(function.walk()):
+                _check(inner, program)
+                _bind(Builder.before(inner, program), inner)
+            if function.body.blocks:
+                # LLVM must not duplicate a call that leads to a barrier.
+                function.convergent = UnitAttr()
+        for kernel in program.kernels():
+            kernel.properties["passthrough"] = _launch_bounds(kernel)
+        _drop_unreachable(Program(program.module))

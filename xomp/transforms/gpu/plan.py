@@ -1,0 +1,100 @@
+"""`gpu-plan-kernels`: settles how each kernel runs, and gives its launch a grid to match.
+
+In an SPMD kernel each thread has its own copy of the variables outside `parallel`, and in any
+kernel each team has its own copy of those outside `teams`. A program can tell only if it updates
+such a variable under `atomic` or `critical`. The kernel is then made generic, or given one team.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, i32
+from xdsl.ir import Operation, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.abi import offload
+from xomp.dialects import llvm, omp
+from xomp.dialects.diagnostics import unsupported
+from xomp.transforms.builder import Builder, constant_of
+from xomp.transforms.gpu.grid import Demands, size_launch
+from xomp.transforms.gpu.pointers import Pointers, written_address
+from xomp.transforms.gpu.program import PLANNED, Program, callee_name, kernel_type
+from xomp.transforms.offload.launch import COUNTS_TRIPS, LAUNCH, REGION_ID_OPERAND
+from xomp.transforms.offload.register import region_id_name
+from xomp.transforms.symbols import Symbols
+
+_Type = omp.KernelType
+
+
+def _synchronized_writes(program: Program, kernel: llvm.FuncOp) -> Iterator[SSAValue]:
+    for op in program.code(kernel):
+        if isinstance(op, omp.AtomicUpdateOp | omp.AtomicWriteOp):
+            yield op.x
+        elif isinstance(op, omp.CriticalOp):
+            yield from filter(None, map(written_address, program.code(op)))
+
+
+def _contended_locals(program: Program, kernel: llvm.FuncOp) -> list[SSAValue]:
+    """The kernel's own variables, outside any `parallel`, that threads take turns to write."""
+    addresses = list(_synchronized_writes(program, kernel))
+    if not addresses:
+        return []
+    pointers = Pointers(program, kernel)
+    parallels = [op for op in kernel.walk() if isinstance(op, omp.ParallelOp)]
+    return [
+        target
+        for address in addresses
+        for target in pointers.targets[address]
+        if isinstance(target, SSAValue) and kernel.is_ancestor(target.owner)
+        if not any(parallel.is_ancestor(target.owner) for parallel in parallels)
+    ]
+
+
+def _plan(program: Program, kernel: llvm.FuncOp, launch: Operation) -> Demands:
+    teams = next((op for op in kernel.walk() if isinstance(op, omp.TeamsOp)), None)
+    asked_teams = teams.num_teams_upper if teams else None
+    counts_trips = COUNTS_TRIPS in launch.attributes
+    type = kernel_type(kernel)
+    contended = [] if type is _Type.BARE else _contended_locals(program, kernel)
+    if contended:
+        type = _Type.GENERIC
+    elif type is _Type.SPMD_NO_LOOP and (asked_teams or not counts_trips):
+        type = _Type.SPMD
+    kernel.attributes[offload.KERNEL_ATTRIBUTE] = StringAttr(type.value)
+
+    one_team = teams is None or any(not teams.is_ancestor(local.owner) for local in contended)
+    if one_team and asked_teams and constant_of(asked_teams) != 1:
+        what = "'atomic' or 'critical' on a variable of several GPU teams that is not mapped"
+        raise unsupported(what, teams)
+    return Demands.of(list(program.code(kernel)), type, one_team, counts_trips)
+
+
+def _launches(host: ModuleOp) -> dict[str, Operation]:
+    """By the name of the region id."""
+    found: dict[str, Operation] = {}
+    for op in host.walk():
+        if callee_name(op) == LAUNCH:
+            region_id = op.operands[REGION_ID_OPERAND].owner
+            if isinstance(region_id, llvm.AddressOfOp):
+                found[region_id.global_name.string_value()] = op
+    return found
+
+
+@dataclass(frozen=True)
+class PlanKernelsPass(ModulePass):
+    """Settles each GPU kernel's type, and computes its grid and block on the host."""
+
+    name = "gpu-plan-kernels"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        program = Program.of(op)
+        kernels = [kernel for kernel in program.kernels() if PLANNED not in kernel.attributes]
+        if not kernels:
+            return
+        host, launches = Symbols(op), _launches(op)
+        for kernel in kernels:
+            if launch := launches.get(region_id_name(kernel.sym_name.data)):
+                demands = _plan(program, kernel, launch)
+                size_launch(Builder.before(launch, host), launch, demands)
+                kernel.attributes[PLANNED] = IntegerAttr(demands.largest_block, i32)

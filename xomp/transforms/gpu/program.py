@@ -1,0 +1,80 @@
+"""The GPU's module as a program: its kernels, and the functions that each can reach."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from xdsl.dialects.builtin import ModuleOp, StringAttr
+from xdsl.ir import Operation
+
+from xomp.abi import offload
+from xomp.dialects import llvm, omp
+from xomp.transforms.offload.device_module import device_module_of, references
+from xomp.transforms.symbols import Symbols
+
+PLANNED = "xomp.max_threads"
+"""On a kernel whose launch has been sized: the largest block that it can be given."""
+SEQUENTIAL = "xomp.sequential"
+"""On a function that only a team's main thread runs, while others may use its variables."""
+
+
+def kernel_type(kernel: llvm.FuncOp) -> omp.KernelType:
+    name = kernel.attributes[offload.KERNEL_ATTRIBUTE]
+    assert isinstance(name, StringAttr)
+    return omp.KernelType(name.data)
+
+
+def callee_name(call: Operation) -> str | None:
+    """The function that an op calls, if that is evident."""
+    if not isinstance(call, llvm.CallOp):
+        return None
+    if call.callee is not None:
+        return call.callee.root_reference.data
+    source = call.operands[0].owner
+    return source.global_name.root_reference.data if isinstance(source, llvm.AddressOfOp) else None
+
+
+def enclosing_function(op: Operation) -> llvm.FuncOp:
+    parent = op.parent_op()
+    assert parent is not None
+    return parent if isinstance(parent, llvm.FuncOp) else enclosing_function(parent)
+
+
+class Program(Symbols):
+    """What a symbol refers to is noted when it is first asked for, so make one for each pass."""
+
+    def __init__(self, module: ModuleOp) -> None:
+        super().__init__(module)
+        self._references = cache(references)
+
+    @staticmethod
+    def of(host: ModuleOp) -> "Program":
+        """An empty program, if there is no module for a GPU."""
+        device = device_module_of(host)
+        if device is None or device.attributes[offload.DEVICE_ATTRIBUTE] != StringAttr("cuda"):
+            device = ModuleOp([])
+        return Program(device)
+
+    def kernels(self) -> list[llvm.FuncOp]:
+        functions = (op for op in self.module.ops if isinstance(op, llvm.FuncOp))
+        return [op for op in functions if offload.KERNEL_ATTRIBUTE in op.attributes]
+
+    def reach(self, *roots: Operation) -> list[Operation]:
+        """The roots, and the symbols that they name, directly or through others."""
+        found = dict.fromkeys(roots)
+        pending = list(roots)
+        while pending:
+            for name in self._references(pending.pop()):
+                if (symbol := self.by_name.get(name)) is not None and symbol not in found:
+                    found[symbol] = None
+                    pending.append(symbol)
+        return list(found)
+
+    def code(self, root: Operation) -> Iterator[Operation]:
+        """Every op that running `root` may run."""
+        for symbol in self.reach(root):
+            if not isinstance(symbol, llvm.GlobalOp):
+                yield from symbol.walk()
+
+    def is_recursive(self, function: llvm.FuncOp) -> bool:
+        name = function.sym_name.data
+        return any(name in self._references(symbol) for symbol in self.reach(function))
