@@ -213,7 +213,12 @@ def box_of(c: Converter, old: SSAValue) -> Box:
 
 def stored_form(c: Converter, old: SSAValue) -> Value:
     """A value as it goes into memory or an aggregate: for a box, the descriptor itself."""
-    return box_of(c, old) if isinstance(old.type, fir.BaseBoxType) else c[old]
+    if not isinstance(old.type, fir.BaseBoxType):
+        return c[old]
+    # After a `fir.convert`, the memory may have no room for the addendum that the box came with.
+    box = box_of(c, old)
+    is_same = storage_type(box.type) == storage_type(old.type)
+    return box if is_same else GivenBox(box.emit(c), old.type)
 
 
 def describe(c: Converter, type: Attribute) -> Value:

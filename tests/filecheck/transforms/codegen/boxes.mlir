@@ -55,3 +55,14 @@ func.func @description(%a: !fir.ref<!objects>) -> !fir.llvm_ptr<!fir.tdesc<none>
   %field = fir.box_offset %a derived_type : (!fir.ref<!objects>) -> !fir.llvm_ptr<!fir.tdesc<none>>
   return %field : !fir.llvm_ptr<!fir.tdesc<none>>
 }
+
+// SELECT TYPE narrows a box. Storing it must leave out the addendum, for which there is no room.
+// CHECK-LABEL: @narrowed
+func.func @narrowed(%from: !fir.ref<!fir.class<none>>, %to: !fir.ref<!fir.box<i32>>) {
+  // CHECK: [[SIZE:%\w+]] = llvm.mlir.constant(24{{( : i64)?}})
+  %any = fir.load %from : !fir.ref<!fir.class<none>>
+  %integer = fir.convert %any : (!fir.class<none>) -> !fir.box<i32>
+  // CHECK: "llvm.memmove"(%{{\w+}}, %{{\w+}}, [[SIZE]],
+  fir.store %integer to %to : !fir.ref<!fir.box<i32>>
+  return
+}
