@@ -7,7 +7,7 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 PACKAGES := gcc libc6-dev flang-22 libomp-22-dev liboffload-22-dev \
 	mlir-22-tools clang-22 clang-tools-22 llvm-22 lld-22 gfortran openmpi-bin libopenmpi-dev
 
-.PHONY: demo test lint toolchain clean
+.PHONY: demo test lint toolchain benchmark-gpu clean
 
 demo: $(VENV)/.installed
 	$(BIN)/xdsl-opt -p omp-lower examples/nested-mappers.mlir -o $(VENV)/nested-mappers.lowered.mlir
@@ -20,6 +20,10 @@ lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/basedpyright --pythonpath $(BIN)/python
+
+# Needs a GPU and nvcc, so CI does not run it.
+benchmark-gpu: toolchain $(VENV)/.dev-installed
+	$(BIN)/python benchmarks/gpu.py
 
 # With XOMP_LLVM_DIR set, the toolchain is yours to provide.
 toolchain:
@@ -37,7 +41,7 @@ $(VENV)/.installed: pyproject.toml
 	touch $@
 
 $(VENV)/.dev-installed: $(VENV)/.installed
-	$(BIN)/pip install -q --disable-pip-version-check -e '.[dev]'
+	$(BIN)/pip install -q --disable-pip-version-check -e '.[dev,cuda]'
 	touch $@
 
 clean:

@@ -86,11 +86,11 @@ def _compile(
 ) -> tuple[ObjectCode, bytes]:
     module = lower_sources(inputs.sources, options)
 
-    from xomp.backend.native import compile_module, locate_undefined
+    from xomp.backend.native import compile_module, locate_undefined, with_large_stack
 
     # Foreign code may call any of our routines; without it, only `main` is seen from outside.
     exported = None if inputs.foreign or options.libraries else {"main"}
-    code = compile_module(module, options.level, options.arch, exported)
+    code = with_large_stack(compile_module(module, options.level, options.arch, exported))
     try:
         return code, link(code)
     except UndefinedSymbols as error:

@@ -46,9 +46,11 @@ _MLIR_BYTES |= {ord("\\"): "\\\\", ord('"'): "\\22"}
 def emit_fir(sources: Sequence[Path], options: Options | None = None) -> list[str]:
     """The FIR of each source, in the order given. Modules are compiled before their users."""
     options = options or Options()
+    # At -O2 Flang inlines array intrinsics, which a GPU could not call in flang-rt.
+    level = 2 if options.device == "cuda" else min(options.level, 2)
     flags = [
         "-emit-fir",
-        f"-O{min(options.level, 2)}",
+        f"-O{level}",
         *(word for flag in _MLIR_FLAGS for word in ("-mmlir", flag)),
     ]
     with scratch_folder() as folder:

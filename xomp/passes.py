@@ -3,7 +3,7 @@
 import runpy
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +23,7 @@ Registry = dict[str, Callable[[], type[ModulePass]]]
 
 def run_pipeline(context: Context, module: ModuleOp, options: Options) -> None:
     """Lower the module in place."""
-    passes = list(_stages(_requested_passes(options)))
+    passes = planned_passes(options)
     names = [step.name for step in passes]
     for name in options.print_after:
         if name not in (*names, LowerPass.name, "all"):
@@ -48,9 +48,13 @@ def _show(module: ModuleOp, after: str) -> None:
     sys.stderr.write(f"// ----- after {after}\n{print_module(module)}")
 
 
-def _stages(passes: Sequence[ModulePass]) -> Iterator[ModulePass]:
-    for step in passes:
-        yield from step.passes() if isinstance(step, LowerPass) else (step,)
+def planned_passes(options: Options) -> list[ModulePass]:
+    """Every pass that will run, with `omp-lower` replaced by its stages."""
+    return [
+        stage
+        for step in _requested_passes(options)
+        for stage in (step.passes() if isinstance(step, LowerPass) else (step,))
+    ]
 
 
 def _requested_passes(options: Options) -> list[ModulePass]:

@@ -93,3 +93,17 @@ def test_large_static_arrays_take_no_room_in_the_executable(xomp, write):
     assert built.returncode == 0, built.stderr
     assert os.path.getsize("large") < 4 << 20
     assert subprocess.check_output("./large", text=True) == " 2.0 4.0\n"
+
+
+def test_local_arrays_may_outgrow_the_usual_stack(xomp, write):
+    source = """
+        call work()
+        contains
+        recursive subroutine work()
+          integer :: big(10000000)
+          big = 1
+          print '(i0)', sum(big)
+        end subroutine
+        end
+    """
+    assert xomp("run", "-O0", write("deep.f90", source)).stdout == "10000000\n"

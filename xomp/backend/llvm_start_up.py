@@ -35,6 +35,29 @@ end:
 }}
 define private void @xomp.fill_all() {{""".splitlines()
 
+_RLIMIT_STACK = 3
+_STACK_BYTES = 120 << 20
+"""Linux keeps 128 MiB free below the stack of a process, whatever limit it started with."""
+
+GROW_STACK = f"""
+@xomp.stack_grower = hidden constant ptr @grow, section ".init_array.100"
+declare i32 @getrlimit(i32, ptr)
+declare i32 @setrlimit(i32, ptr)
+define private void @grow() {{
+  %limits = alloca [2 x i64]
+  call i32 @getrlimit(i32 {_RLIMIT_STACK}, ptr %limits)
+  %both = load [2 x i64], ptr %limits
+  %soft = extractvalue [2 x i64] %both, 0
+  %hard = extractvalue [2 x i64] %both, 1
+  %allowed = call i64 @llvm.umin(i64 %hard, i64 {_STACK_BYTES})
+  %raised = call i64 @llvm.umax(i64 %soft, i64 %allowed)
+  store i64 %raised, ptr %limits
+  call i32 @setrlimit(i32 {_RLIMIT_STACK}, ptr %limits)
+  ret void
+}}
+"""
+"""With OpenMP, Fortran's local arrays lie on the stack, and soon outgrow the usual 8 MiB."""
+
 
 def _placed_globals(module: ModuleOp) -> dict[str, str]:
     variables = (op for op in module.ops if isinstance(op, GlobalOp))

@@ -6,7 +6,7 @@ registers the bytes between two symbols that it only declares; they are defined 
 
 from collections.abc import Callable, Collection, Generator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -16,6 +16,7 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr
 
 from xomp.abi import offload
 from xomp.backend.link import ObjectCode, UndefinedSymbols, link_image
+from xomp.backend.llvm_start_up import GROW_STACK
 from xomp.backend.llvm_text import declared_symbols, nested_modules, origin_of, to_llvm_text
 from xomp.backend.llvm_types import quoted
 from xomp.backend.machine import InvalidText, compile_for_host
@@ -38,6 +39,7 @@ ImageBuilder = Callable[[str, int, str | None], Image]
 
 IMAGE_BUILDERS = {
     "cpu": "xomp.backend.native:build_cpu_image",
+    "cuda": "xomp.backend.cuda:build_cuda_image",
 }
 """The `ImageBuilder` for each value of a nested module's `xomp.device`."""
 
@@ -109,6 +111,11 @@ def _embed(image: Image) -> tuple[bytes, tuple[str, ...]]:
 @{end} = hidden alias i8, ptr getelementptr (i8, ptr @{start}, i64 {size})
 """
     return compile_for_host(text, 0)[0], image.imports
+
+
+def with_large_stack(code: ObjectCode) -> ObjectCode:
+    """For an executable: add start-up code that lets the stack grow."""
+    return replace(code, objects=(*code.objects, compile_for_host(GROW_STACK, 0)[0]))
 
 
 def locate_undefined(error: UndefinedSymbols, module: ModuleOp, source: Path) -> ToolError:

@@ -76,6 +76,7 @@ COMMANDS: dict[str, tuple[str, OptionTable]] = {
     "run": ("compile a program and run it", _COMPILING | _ARCH | _ENGINE | _INTERPRETER),
     "build": ("make a native executable", _COMPILING | _ARCH | _OUTPUT),
     "check": ("run a program and report its mapping mistakes", _COMPILING | _INTERPRETER | _FORMAT),
+    "explain": ("describe each kernel and its maps", _SOURCE | _LOWERING | _FORMAT),
     "compare": ("run a program with and without a pipeline", _COMPILING | _ARCH | _REPEAT),
 }
 _RUN_A_PROGRAM = ("run", "check", "compare")

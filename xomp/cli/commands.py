@@ -61,6 +61,14 @@ def compare(parsed: Namespace) -> int:
     return compare.compare(inputs, options, _argv(parsed, inputs), parsed.repeat)
 
 
+def explain(parsed: Namespace) -> int:
+    from xomp.explain import explain
+
+    inputs, options = _request(parsed)
+    print(explain(inputs.sources, options, parsed.format).rstrip("\n"))
+    return 0
+
+
 def version(parsed: Namespace) -> int:
     from importlib.metadata import version
 
@@ -69,7 +77,7 @@ def version(parsed: Namespace) -> int:
 
 
 ACTIONS: dict[str, Callable[[Namespace], int]] = {
-    action.__name__: action for action in (run, build, check, compare, version)
+    action.__name__: action for action in (run, build, check, compare, explain, version)
 }
 
 
@@ -100,8 +108,6 @@ def _engine(parsed: Namespace, options: Options) -> str:
 
 
 def _interpret(entry: str, parsed: Namespace, inputs: Inputs, options: Options, **more: Any) -> int:
-    if options.device == "cuda":
-        raise ToolError.general("the interpreter has no GPU: use --device cpu or host")
     module = driver.lower_sources(inputs.sources, options)
 
     from xomp import interpreter
