@@ -94,16 +94,20 @@ class Entry:
     parent: Entry | None = None
     active: SSAValue | None = None
     """Where this is false, the entry becomes a literal, which maps nothing."""
-    to_if: SSAValue | None = None
-    """Where this is true, the entry is also copied to the device."""
+    has_gaps: SSAValue | None = None
+    """Where this is true, the range holds more than the section's own elements."""
     is_bookkeeping: bool = False
     """Whether the entry keeps descriptors right, and so ignores the user's map type."""
     is_pointee: bool = False
 
     def type_word(self, b: Builder, static: Operand) -> Operand:
         """The map type at run time, given the bits that do not depend on this entry's data."""
-        if self.to_if:
-            static = b.select(self.to_if, b.binary("or", static, MapType.TO), static)
+        if self.has_gaps and self.type & (MapType.FROM | MapType.IMPLICIT):
+            # The gaps come back too, so they must have been sent. And such ranges can interleave:
+            # that must be an error, where the runtime would map an implicit one only in part.
+            sent = MapType.TO if MapType.FROM in self.type else MapType.NONE
+            strided = b.binary("and", b.binary("or", static, int(sent)), ~int(MapType.IMPLICIT))
+            static = b.select(self.has_gaps, strided, static)
         if self.active:
             idle = MapType.LITERAL | (self.type & MapType.TARGET_PARAM)
             static = b.select(self.active, static, int(idle))
@@ -176,8 +180,7 @@ class Flattener:
             label(node, name),
             node.mapper,
             active=place.exists,
-            # The gaps of a strided array come back too, so they must have been sent.
-            to_if=place.has_gaps if type & MOTION == MapType.FROM else None,
+            has_gaps=place.has_gaps,
             is_pointee=place.pointer is not None,
         )
 

@@ -1,6 +1,6 @@
 """Builds the FIR that maps need, and traces a mapped address back to its variable."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from xdsl.dialects import arith
@@ -41,12 +41,16 @@ def stored_value(temporary: SSAValue) -> SSAValue | None:
     return next((op.operands[0] for op in users if isinstance(op, fir.StoreOp)), None)
 
 
+def attributes_of(address: SSAValue) -> Collection[fir.FortranVariableFlags]:
+    """The Fortran attributes of the whole variable that a map names."""
+    declaration = declaration_of(stored_value(address) or address)
+    return declaration.fortran_attrs.data if declaration and declaration.fortran_attrs else ()
+
+
 def optional_variable(address: SSAValue) -> SSAValue | None:
     """The value to test with `fir.is_present`, if an address is that of an optional dummy."""
-    variable = stored_value(address) or address
-    declaration = declaration_of(variable)
-    flags = declaration.fortran_attrs.data if declaration and declaration.fortran_attrs else ()
-    return variable if fir.FortranVariableFlags.OPTIONAL in flags else None
+    is_optional = fir.FortranVariableFlags.OPTIONAL in attributes_of(address)
+    return (stored_value(address) or address) if is_optional else None
 
 
 def descriptor_of(bounds: omp.MapBoundsOp) -> fir.BoxDimsOp | None:

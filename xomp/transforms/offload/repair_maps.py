@@ -13,8 +13,9 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.transforms.offload.fir_maps import MapBuilder
+from xomp.transforms.offload.fir_maps import MapBuilder, attributes_of
 from xomp.transforms.offload.map_tree import (
+    MOTION,
     MapNode,
     arguments_of,
     clauses_of,
@@ -23,6 +24,8 @@ from xomp.transforms.offload.map_tree import (
     read_trees,
     remove_maps,
 )
+
+_READ_ONLY = (fir.FortranVariableFlags.INTENT_IN, fir.FortranVariableFlags.PARAMETER)
 
 
 def _is_list_item(node: MapNode) -> bool:
@@ -77,6 +80,19 @@ def mark_partial_parents(tree: MapNode, construct: omp.MapClause) -> None:
         root.is_partial = in_place or isinstance(construct, omp.TargetUpdateOp)
 
 
+def spare_constants(tree: MapNode, construct: omp.MapClause) -> None:
+    """An `intent(in)` array cannot have changed, and may be in memory that cannot be written."""
+    attributes = attributes_of(tree.op.var_ptr)
+    is_constant = any(attribute in attributes for attribute in _READ_ONLY)
+    # What a pointer leads to may change all the same.
+    is_deep = fir.FortranVariableFlags.POINTER in attributes or isinstance(
+        fir.scalar_type(tree.op.var_ptr.type), fir.RecordType
+    )
+    is_region = isinstance(construct, omp.TargetOp | omp.TargetDataOp)
+    if is_region and is_constant and not is_deep and MOTION in tree.data.flags:
+        tree.data.flags &= ~ClauseMapFlags.FROM
+
+
 def merge_repeated_members(tree: MapNode, construct: omp.MapClause) -> None:
     for node in tree.walk():
         repeats = _merge_repeats(node.children, lambda child: child.path)
@@ -88,6 +104,7 @@ RULES: tuple[Callable[[MapNode, omp.MapClause], None], ...] = (
     mark_partial_parents,
     drop_descriptor_step,
     unwrap_boxed_members,
+    spare_constants,
     merge_repeated_members,
 )
 
