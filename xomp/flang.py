@@ -39,8 +39,10 @@ _NOISE = re.compile(
     re.M,
 )
 _MOST_LINES = 150
-_MLIR_BYTES = {byte: chr(byte) if 32 <= byte < 127 else f"\\{byte:02X}" for byte in range(256)}
-_MLIR_BYTES |= {ord("\\"): "\\\\", ord('"'): "\\22"}
+_MLIR_BYTES = {
+    **{byte: chr(byte) if 32 <= byte < 127 else f"\\{byte:02X}" for byte in range(256)},
+    **{ord("\\"): "\\\\", ord('"'): "\\22"},
+}
 
 
 def emit_fir(sources: Sequence[Path], options: Options | None = None) -> list[str]:

@@ -75,6 +75,71 @@ def test_modules_in_any_order_with_device_routines_across_files(xomp, write):
     assert sorted(os.listdir()) == files
 
 
+def test_types_constants_and_mappers_across_files(xomp, write):
+    library = """
+        module shapes
+          integer, parameter :: primes(3) = [2, 3, 5]
+          character(*), parameter :: greeting = 'hello'
+          type :: bag
+            integer :: n = 3
+            integer, allocatable :: items(:)
+          contains
+            procedure :: total
+          end type
+          !$omp declare mapper(bag :: b) map(b, b%items)
+          integer :: counter = 0
+        contains
+          integer function total(self)
+            class(bag) :: self
+            total = sum(self%items)
+          end function
+          subroutine double(b)
+            type(bag) :: b
+            !$omp target map(tofrom: b)
+            b%items(1) = 2 * b%items(1)
+            !$omp end target
+          end subroutine
+        end module
+        subroutine bump(values)
+          use shapes
+          integer :: values(2)
+          common /blank/ small
+          !$omp critical (tally)
+          counter = counter + values(2)
+          !$omp end critical (tally)
+        end subroutine
+        integer function outside(x)
+          !$omp declare target
+          outside = nint(x)
+        end function
+    """
+    main = """
+        use shapes
+        type(bag) :: b
+        class(bag), allocatable :: any
+        integer, external :: outside
+        external bump
+        common /blank/ large(100)
+        large = 1
+        b%items = primes
+        call double(b)
+        !$omp target map(tofrom: b)
+        b%items(2) = outside(30.0)
+        !$omp end target
+        any = b
+        !$omp parallel num_threads(2)
+        call bump(primes)
+        !$omp critical (tally)
+        counter = counter + primes(b%n)
+        !$omp end critical (tally)
+        !$omp end parallel
+        print '(a, 3(1x, i0))', greeting, any%total(), counter, sum(large)
+        end
+    """
+    done = xomp("run", write("main.f90", main), write("library.f90", library))
+    assert done.stdout == "hello 39 16 100\n", done.stderr
+
+
 def test_a_stale_module_file_loses_to_its_source(xomp, write):
     write("m.mod", "written by another compiler")
     write("m.f90", "module m\ninteger :: n = 3\nend")
