@@ -14,7 +14,10 @@ def _lazily(module: str, name: str = "DIALECT") -> Callable[[], Dialect]:
 
 DIALECTS: dict[str, Callable[[], Dialect]] = {
     **{name: _lazily(name, name.upper()) for name in ("fir", "llvm", "omp")},
-    **{name: _lazily(f"standard.{name}") for name in ("arith", "cf", "complex", "func", "math")},
+    **{
+        name: _lazily(f"standard.{name}")
+        for name in ("arith", "cf", "complex", "func", "math", "scf")
+    },
 }
 
 

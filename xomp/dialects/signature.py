@@ -58,6 +58,11 @@ def _parse_outputs(parser: Parser) -> list[_Parameter]:
     return [_Parameter(parser.parse_type(), {})] if outputs is None else outputs
 
 
+def parse_result_types(parser: Parser) -> list[Attribute]:
+    """Parse an optional `-> type` or `-> (types)`."""
+    return [output.type for output in _parse_outputs(parser)]
+
+
 def _parameter_attributes(
     inputs: list[_Parameter], outputs: list[_Parameter]
 ) -> dict[str, Attribute]:

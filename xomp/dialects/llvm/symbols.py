@@ -23,6 +23,9 @@ from xomp.dialects.extend import create, extension, unshown
 from xomp.dialects.llvm import syntax
 from xomp.dialects.llvm.attributes import MemoryEffectsAttr, UnnamedAddr, Visibility
 
+# xDSL checks and parses calling conventions against this set.
+xdsl.LLVM_CALLING_CONVS.update(("ptx_kernelcc", "ptx_devicecc"))
+
 _LINKAGES = (
     *("private", "internal", "available_externally", "linkonce", "weak", "common"),
     *("appending", "extern_weak", "linkonce_odr", "weak_odr", "external"),
