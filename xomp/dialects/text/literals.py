@@ -33,7 +33,7 @@ from xomp.dialects.text.limits import MAX_DECIMAL_EXPONENT
 
 _NUMBER = r"0x[0-9a-fA-F]+|-?\d+(?:\.\d*(?:[eE][+-]?\d+)?)?"
 _TYPED_FLOAT = re.compile(rf"({_NUMBER}){SPACE}:{SPACE}(?=({'|'.join(FLOAT_FORMATS)})\b)")
-_ELEMENTS = re.compile(rf"<([^<>/]*+)>{SPACE}:")
+_ELEMENTS = re.compile(r"<([^<>/]*+)>")
 _SCALAR = re.compile(rf"{_NUMBER}|true|false")
 _ELEMENT = IntegerType | IndexType | AnyFloat | ComplexType
 _LARGE_SPLAT = 4096
@@ -79,18 +79,22 @@ class LiteralParser(Parser):
         self._resume_from(start)
         return super()._parse_dense_literal_type()
 
-    def _parse_builtin_dense_attr(self) -> DenseIntOrFPElementsAttr[Any]:
+    def parse_dense_int_or_fp_elements_attr(self, type: Any) -> DenseIntOrFPElementsAttr[Any]:
         start = self.pos
         if match := _ELEMENTS.match(self.lexer.input.content, start):
             self._resume_from(match.end())
-            if (exact := self._exact_elements(match[1].strip(), start)) is not None:
+            if type is None:
+                self.parse_punctuation(":", " in dense attribute")
+            type_ = self._parse_dense_literal_type() if type is None else type
+            if (exact := self._exact_elements(match[1].strip(), type_, start)) is not None:
                 return exact
             self._resume_from(start)
-        return super()._parse_builtin_dense_attr()
+        return super().parse_dense_int_or_fp_elements_attr(type)
 
-    def _exact_elements(self, body: str, start: int) -> DenseIntOrFPElementsAttr[Any] | None:
+    def _exact_elements(
+        self, body: str, type_: Any, start: int
+    ) -> DenseIntOrFPElementsAttr[Any] | None:
         """The elements that `body` spells, unless xDSL reads them well."""
-        type_: Any = self._parse_dense_literal_type()
         scalar, parts = scalar_of(type_.element_type)
         size, count = scalar_size(scalar), math.prod(type_.get_shape())
         is_string, is_splat = body.startswith('"'), not body.startswith("[")
