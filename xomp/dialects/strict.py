@@ -65,16 +65,18 @@ def _symbol(key: str, op: Any) -> None:
         raise VerifyException(f"'{op.properties[key]}' could not be found in symbol table")
 
 
+def _field_type(type_: Attribute, index: int) -> Attribute:
+    if isinstance(type_, LLVMArrayType) and 0 <= index < type_.size.data:
+        return type_.type
+    if isinstance(type_, LLVMStructType) and 0 <= index < len(type_.types):
+        return type_.types.data[index]
+    raise VerifyException(f"position {index} is out of bounds")
+
+
 def _field(op: Any, value: SSAValue) -> None:
-    type_: Attribute | None = op.container.type
+    type_: Attribute = op.container.type
     for index in op.position.get_values():
-        match type_:
-            case LLVMArrayType() if 0 <= index < type_.size.data:
-                type_ = type_.type
-            case LLVMStructType() if 0 <= index < len(type_.types):
-                type_ = type_.types.data[index]
-            case _:
-                raise VerifyException(f"position {index} is out of bounds")
+        type_ = _field_type(type_, index)
     _require(type_ == value.type, "the value must have the type of the field")
 
 
