@@ -19,6 +19,24 @@ def each_program(*folders):
     return pytest.mark.parametrize("program", programs, ids=lambda p: f"{p.parent.name}/{p.stem}")
 
 
+def modelled_copies(events):
+    """The copies in a trace, and the number of packets of firstprivate data.
+
+    libomptarget sends a kernel's small firstprivate items in one packet, with padding that
+    depends on their addresses, so only the number of packets can be compared.
+    """
+    copies, packets, is_open = [], 0, False
+    for event in events:
+        details = event.get("args", {})
+        if details.get("cause") == "firstprivate" and details["bytes"] <= 1024:
+            packets, is_open = packets + (not is_open), True
+        elif event.get("cat") == "transfer":
+            copies.append(("device" if details["direction"] == "to" else "host", details["bytes"]))
+        elif event.get("cat") == "kernel":
+            is_open = False
+    return copies, packets
+
+
 def check(xomp, program, folder, *options):
     done = xomp("check", "--format", "json", *options, program, cwd=folder)
     assert done.returncode == 0, done.stderr
@@ -42,10 +60,7 @@ def test_no_error_and_the_transfers_of_libomptarget(xomp, program, tmp_path):
     assert {finding["kind"] for finding in findings} <= {"stale-read"}
 
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
-    copies = [event["args"] for event in events if event.get("cat") == "transfer"]
-    modelled = [
-        ("host" if copy["direction"] == "from" else "device", copy["bytes"]) for copy in copies
-    ]
+    modelled, packets = modelled_copies(events)
     native = xomp(
         *("run", "--engine", "native", "-O0", program), env={"LIBOMPTARGET_INFO": 32}, cwd=tmp_path
     )
@@ -54,4 +69,6 @@ def test_no_error_and_the_transfers_of_libomptarget(xomp, program, tmp_path):
     if re.search("nowait|depend", program.read_text()):
         # Target tasks may run in any order.
         modelled, real = sorted(modelled), sorted(real)
-    assert modelled == real
+    assert len(real) == len(modelled) + packets
+    remaining = iter(real)
+    assert all(copy in remaining for copy in modelled), (modelled, real)

@@ -27,8 +27,12 @@ def run_ir(body, declarations=""):
 @pytest.mark.parametrize("address", [0, 12345678, -8, 1 << 46, 1 << 62])
 @pytest.mark.parametrize(
     "access",
-    ["%x = llvm.load %p : !llvm.ptr -> i32", "llvm.store %n, %p : i32, !llvm.ptr"]
-    + ["llvm.call %p() : !llvm.ptr, () -> ()", "%x = llvm.call @puts(%p) : (!llvm.ptr) -> i32"],
+    [
+        "%x = llvm.load %p : !llvm.ptr -> i32",
+        "llvm.store %n, %p : i32, !llvm.ptr",
+        "llvm.call %p() : !llvm.ptr, () -> ()",
+        "%x = llvm.call @puts(%p) : (!llvm.ptr) -> i32",
+    ],
 )
 def test_wild_pointer_is_a_located_error(capfd, address, access):
     body = f"""%n = llvm.mlir.constant(0 : i32) : i32

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from xomp.dialects.diagnostics import Place
 from xomp.interpreter.memory import Block
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Transfer:
-    """A copy between the host and a device, or between two devices."""
+    """A copy between the host and a device."""
 
     target: int
     source: int
@@ -23,11 +23,9 @@ class Transfer:
     to_device: bool
     name: str
     place: Place | None
+    cause: Literal["clause", "attachment", "firstprivate", "routine", "start-up"]
+    """An attachment aims a device pointer, so its bytes are not the ones at `source`."""
     mapping: Mapping | None = None
-    """None for a firstprivate copy and for `omp_target_memcpy`."""
-    is_attachment: bool = False
-    """It aims a device pointer, so the bytes are not the ones at `source`."""
-    between_devices: bool = False
 
 
 class Observer:

@@ -139,11 +139,23 @@ class Stack:
 class Memory(Reservation):
     def __init__(self) -> None:
         super().__init__(ARENA_SIZE)
+        self._companions: list[Reservation] = []
         self._top = self.begin
         self._starts: list[int] = []
         self._blocks: dict[int, Block] = {}
         self._quarantine: deque[Block] = deque()
+        self._quarantined_bytes = 0
         self._spare: defaultdict[int, list[range]] = defaultdict(list)
+
+    def companion(self, scale: int) -> Reservation:
+        """Room for `scale` bytes about each byte of this memory, for as long as it lasts."""
+        self._companions.append(Reservation(ARENA_SIZE * scale))
+        return self._companions[-1]
+
+    def close(self) -> None:
+        for companion in self._companions:
+            companion.close()
+        super().close()
 
     def allocate(
         self,
@@ -173,11 +185,10 @@ class Memory(Reservation):
         self._quarantine.append(block)
         if block.size >= _LARGE:
             self.clear(block.address, block.size)
-        if block.size >= ARENA_SIZE >> 16:
-            # A few thousand of these would use up the arena.
-            self._spare[len(block.slot)].insert(0, self._quarantine.pop().slot)
-        elif len(self._quarantine) > _QUARANTINE:
+        self._quarantined_bytes += len(block.slot)
+        while len(self._quarantine) > _QUARANTINE or self._quarantined_bytes > ARENA_SIZE // 8:
             slot = self._quarantine.popleft().slot
+            self._quarantined_bytes -= len(slot)
             self._spare[len(slot)].append(slot)
 
     def block_near(self, address: int) -> Block | None:

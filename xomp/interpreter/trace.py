@@ -63,11 +63,15 @@ class Trace(Observer):
         self._events.append(self._allocations.pop(block) | {"ph": "e", "ts": self._now()})
 
     def transferring(self, transfer: Transfer) -> None:
-        direction = "attach" if transfer.is_attachment else "to" if transfer.to_device else "from"
-        name = f"{direction} {transfer.name}".strip()
-        details = {"variable": transfer.name, "bytes": transfer.size, "at": str(transfer.place)}
-        details["mapped"] = transfer.mapping is not None
-        event = self._add("X", "transfer", name, transfer.device, direction=direction, **details)
+        direction = "to" if transfer.to_device else "from"
+        event = self._add(
+            *("X", "transfer", f"{direction} {transfer.name}".strip(), transfer.device),
+            direction=direction,
+            variable=transfer.name,
+            bytes=transfer.size,
+            cause=transfer.cause,
+            at=str(transfer.place),
+        )
         event["dur"] = 1
 
     def kernel_started(self, name: str, device: int, place: Place | None) -> None:

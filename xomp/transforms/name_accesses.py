@@ -114,8 +114,9 @@ def _components(op: Operation) -> list[str]:
         for index in op.indices:
             if isinstance(type, fir.RecordType) and isinstance(index, int):
                 name, field = type.fields[index]
-                is_parent = index == 0 and isinstance(field, fir.RecordType)
-                if not (is_parent and field.type_name.endswith(f"T{name}")):
+                # An extended type holds its parent as a first component of the parent's name.
+                parent = field.type_name if isinstance(field, fir.RecordType) else ""
+                if index or not parent.endswith(f"T{name}"):
                     names.append(name)
                 type = fir.unwrap_sequence(field)
     elif isinstance(op, fir.EmboxOp | fir.ReboxOp | fir.ArrayCoorOp) and op.slice is not None:

@@ -22,4 +22,4 @@ def install(machine: Machine, devices: Devices, report: Report) -> None:
     diagnosis = Diagnosis(machine, shadow, twins, report)
     machine.guard = guard = CheckingGuard(machine, shadow, twins, diagnosis)
     # In this order: a copy is judged redundant by the states from before it.
-    machine.observers += [Redundancy(shadow, report), twins, diagnosis, Movement(guard), shadow]
+    machine.observers += [Redundancy(shadow, report), twins, diagnosis, Movement(guard)]

@@ -46,7 +46,7 @@ class Descriptor(NamedTuple):
         return descriptor.addendum_offset(len(self.dimensions))
 
     @property
-    def count(self) -> int:
+    def elements(self) -> int:
         return prod(max(extent, 0) for extent, _ in self.dimensions) if self.base else 0
 
     @property
@@ -55,7 +55,7 @@ class Descriptor(NamedTuple):
 
     def runs(self, merge: bool = True) -> Iterator[tuple[int, int]]:
         """The address and size of each contiguous run of elements, or of each element, in order."""
-        if not self.count or self.element_size <= 0:
+        if not self.elements or self.element_size <= 0:
             return
         size, outer = self.element_size, list(self.dimensions)
         while merge and outer and (outer[0][1] == size or outer[0][0] == 1):

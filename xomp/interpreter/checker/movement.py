@@ -79,11 +79,11 @@ class Movement(Observer):
 
     def transferring(self, transfer: Transfer) -> None:
         guard, shadow, size = self._guard, self._shadow, transfer.size
-        if transfer.is_attachment:
+        if transfer.cause == "attachment":
             shadow.change(transfer.target, size, set=MIRRORED, clear=UNDEFINED | STALE)
             shadow.change(transfer.source, size, set=MIRRORED, clear=STALE)
             return
-        source_side = HOST if transfer.to_device and not transfer.between_devices else DEVICE
+        source_side = HOST if transfer.to_device else DEVICE
         history = {} if transfer.to_device else {"copied_back_by": transfer.place}
         with self._diagnosis.blaming(transfer.name, transfer.place):
             states = guard.states(transfer.source, size, "copy", 0, source_side)

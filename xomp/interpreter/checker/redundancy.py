@@ -49,7 +49,11 @@ class Redundancy(Observer):
 
     def transferring(self, transfer: Transfer) -> None:
         mapping, size = transfer.mapping, transfer.size
-        if transfer.is_attachment or size <= _SCALAR_SIZE or (mapping and mapping.pointers):
+        if (
+            transfer.cause not in ("clause", "routine")
+            or size <= _SCALAR_SIZE
+            or (mapping and mapping.pointers)
+        ):
             return
         data, target = read_bytes(transfer.source, size), transfer.target
         checksum = crc32(data)

@@ -41,15 +41,15 @@ class Buffer(NamedTuple):
     """An argument that is a plain address."""
 
     effect: Effect
-    size: Callable[[Sequence[int]], int]
+    size: int = 0
+    size_argument: int | None = None
+
+    def size_in(self, arguments: Sequence[int]) -> int:
+        return self.size if self.size_argument is None else arguments[self.size_argument]
 
 
-def _text(effect: Effect, length: int) -> Buffer:
-    return Buffer(effect, lambda arguments: arguments[length])
-
-
-def _scalar(size: int) -> Buffer:
-    return Buffer(WRITE, lambda _: size)
+def _text(effect: Effect, size_argument: int) -> Buffer:
+    return Buffer(effect, size_argument=size_argument)
 
 
 _RULES: dict[str, Sequence[Effect | Buffer]] = {
@@ -65,10 +65,10 @@ _RULES: dict[str, Sequence[Effect | Buffer]] = {
     r"ioBeginInternal(List|Formatted)Input|LenTrim1": (_text(READ, 1),),
     r"ioOutputAscii": (NONE, _text(READ, 2)),
     r"ioInput(Ascii|Integer)|ioGetIoMsg": (NONE, _text(WRITE, 2)),
-    r"ioInputLogical": (NONE, _scalar(1)),
-    r"ioInputReal32": (NONE, _scalar(4)),
-    r"ioInput(Real64|Complex32)": (NONE, _scalar(8)),
-    r"ioInputComplex64": (NONE, _scalar(16)),
+    r"ioInputLogical": (NONE, Buffer(WRITE, 1)),
+    r"ioInputReal32": (NONE, Buffer(WRITE, 4)),
+    r"ioInput(Real64|Complex32)": (NONE, Buffer(WRITE, 8)),
+    r"ioInputComplex64": (NONE, Buffer(WRITE, 16)),
     r"CharacterCompareScalar1": (_text(READ, 2), _text(READ, 3)),
     r"(Index|Scan|Verify)1": (_text(READ, 1), NONE, _text(READ, 3)),
     r"Get(Command|EnvVariable|Cwd).*|DateAndTime|ExecuteCommandLine|Etime": (WRITE,) * 6,
@@ -117,7 +117,7 @@ class RuntimeCalls:
         guard, taint = self._guard, None
         for index, effect in effects.items():
             if isinstance(effect, Buffer):
-                if (size := effect.size(arguments)) > 0:
+                if (size := effect.size_in(arguments)) > 0:
                     check = guard.read if effect.effect is READ else self._check_writable
                     check(arguments[index], size, index)
                 continue
@@ -169,7 +169,7 @@ class RuntimeCalls:
     ) -> None:
         guard, address = self._guard, arguments[index]
         if isinstance(effect, Buffer):
-            if effect.effect is WRITE and (size := effect.size(arguments)) > 0:
+            if effect.effect is WRITE and (size := effect.size_in(arguments)) > 0:
                 guard.write(address, size, operand=index)
             return
         data = Descriptor.at(self._memory, address)
@@ -185,7 +185,7 @@ class RuntimeCalls:
                 self._write(component, index, None)
 
     def _write(self, data: Descriptor, index: int, taint: Taint | None) -> None:
-        taint, offset = taint and taint.fitted(data.count * data.element_size), 0
+        taint, offset = taint and taint.fitted(data.elements * data.element_size), 0
         for address, size in data.runs():
             self._guard.write(address, size, taint and taint.part(offset, size), index)
             offset += size
@@ -200,4 +200,6 @@ class RuntimeCalls:
 
 def _mask_for(data: Descriptor, index: int, given: dict[int, Descriptor]) -> Descriptor | None:
     later = (other for position, other in given.items() if position > index)
-    return next((d for d in later if d.type_code in _LOGICAL_CODES and d.count == data.count), None)
+    return next(
+        (d for d in later if d.type_code in _LOGICAL_CODES and d.elements == data.elements), None
+    )

@@ -12,8 +12,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from xomp.dialects.diagnostics import Place
-from xomp.interpreter.events import Observer
-from xomp.interpreter.memory import ARENA_SIZE, Memory, Reservation, fill, read_bytes, write_bytes
+from xomp.interpreter.memory import Memory, fill, read_bytes, write_bytes
 
 HOST = 1
 DEVICE = 2
@@ -88,18 +87,14 @@ def union(left: bytes, right: bytes) -> bytes:
     return (int.from_bytes(left) | int.from_bytes(right)).to_bytes(len(left))
 
 
-class Shadow(Observer):
+class Shadow:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        self._states = Reservation(ARENA_SIZE)
-        self._origin_numbers = Reservation(ARENA_SIZE * _ORIGIN_SIZE)
+        self._states = memory.companion(1)
+        self._origin_numbers = memory.companion(_ORIGIN_SIZE)
         self.distance = self._states.begin - memory.begin
         self._origins = [Origin()]
         self._numbers = {Origin(): 0}
-
-    def finish(self) -> None:
-        self._states.close()
-        self._origin_numbers.close()
 
     def covers(self, address: int, size: int) -> bool:
         return self._memory.begin <= address <= address + size <= self._memory.end

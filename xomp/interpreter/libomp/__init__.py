@@ -1,5 +1,6 @@
 """A model of libomp, for the entry points in `xomp.abi.runtime` and the `omp_` routines."""
 
+import re
 from collections.abc import Callable
 from inspect import signature
 from typing import Any
@@ -12,6 +13,9 @@ from xomp.interpreter.libomp.storage import Storage
 from xomp.interpreter.libomp.synchronization import Synchronization
 from xomp.interpreter.libomp.tasks import Tasks
 from xomp.interpreter.machine import INT, Machine
+
+_C_ONLY = re.compile("target|alloc|free|mapped")
+"""These take handles, pointers or sizes, and can only be called through their interfaces."""
 
 
 def install(machine: Machine) -> Threads:
@@ -38,5 +42,5 @@ def add_fortran_spellings(machine: Machine) -> None:
         return call
 
     for name, function in list(machine.externals.items()):
-        if name.startswith("omp_") and not name.endswith("_"):
+        if name.startswith("omp_") and not name.endswith("_") and not _C_ONLY.search(name):
             machine.externals.setdefault(f"{name}_", by_reference(name, function))

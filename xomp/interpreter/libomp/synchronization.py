@@ -40,7 +40,7 @@ class Synchronization:
         self._machine.store(INT, variable, 0)
 
     def _lock(self, variable: int) -> Lock:
-        number = self._machine.load(INT, variable)
+        number: int = self._machine.load(INT, variable)
         if not 0 < number <= len(self._locks):
             raise Fault.here("the lock is not initialized")
         return self._locks[number - 1]

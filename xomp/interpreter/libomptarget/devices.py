@@ -16,9 +16,13 @@ from xomp.interpreter.image import Image
 from xomp.interpreter.libomptarget.table import Item, Mapping, Table
 from xomp.interpreter.machine import INT, Machine, external
 from xomp.interpreter.memory import Block, fill, move, write_bytes
+from xomp.interpreter.sites import running_place
 from xomp.interpreter.translate.values import shape_of
 
-KINDS: dict[str, tuple[str, int]] = {"cpu": ("xomp.interpreter.image:Image", 4)}
+KINDS: dict[str, tuple[str, int]] = {
+    "cpu": ("xomp.interpreter.image:Image", 4),
+    "cuda": ("xomp.interpreter.gpu:GpuImage", 1),
+}
 """For each `xomp.device`: the `Image` class that runs its kernels, and the number of devices."""
 
 _REQUIRES_ENTRY = 0x10
@@ -126,14 +130,22 @@ class Devices:
             self._load(number)
         return self.loaded[number]
 
+    def _describe(self, device: Device) -> None:
+        """Tells the image which device it is on."""
+        data = bytearray(shape_of(offload.DEVICE_ENVIRONMENT_TYPE).size)
+        INT.pack_into(data, offload.DEVICE_COUNT_FIELD * INT.size, self.count)
+        INT.pack_into(data, offload.DEVICE_NUMBER_FIELD * INT.size, device.number)
+        source = self._machine.allocate_bytes(bytes(data))
+        target = device.image.address(offload.DEVICE_ENVIRONMENT)
+        what = (target, source, len(data), device.number, True)
+        device.transfer(Transfer(*what, "(device number)", running_place(), "start-up"))
+
     def _load(self, number: int) -> None:
         machine = self._machine
         image: Image = resolve_name(self._image_class)(machine, self._module, number)
         self.loaded[number] = device = Device(machine, number, image)
         if offload.DEVICE_ENVIRONMENT in image.symbols:
-            environment = image.address(offload.DEVICE_ENVIRONMENT)
-            write_bytes(environment + offload.DEVICE_COUNT_FIELD * INT.size, INT.pack(self.count))
-            write_bytes(environment + offload.DEVICE_NUMBER_FIELD * INT.size, INT.pack(number))
+            self._describe(device)
         for address, symbol, size in self._globals:
             host = machine.memory.block_near(address)
             name, place = (host.name, place_of(host.made_by)) if host else (symbol, None)

@@ -42,11 +42,9 @@ class Directive:
     def _copy(self, item: Item, mapping: Mapping, to_device: bool) -> None:
         host, device = item.begin, mapping.translate(item.begin)
         target, source = (device, host) if to_device else (host, device)
-        name = item.name or mapping.item.name
+        who = (item.name or mapping.item.name, item.place)
         self._device.transfer(
-            Transfer(
-                target, source, item.size, mapping.device, to_device, name, item.place, mapping
-            )
+            Transfer(target, source, item.size, mapping.device, to_device, *who, "clause", mapping)
         )
 
     # Entering
@@ -143,7 +141,7 @@ class Directive:
         data = holder.attachments[pointer].on_device
         name, target = item.name or holder.item.name, holder.translate(pointer)
         transfer = Transfer(
-            target, pointer, len(data), holder.device, True, name, item.place, holder, True
+            target, pointer, len(data), holder.device, True, name, item.place, "attachment", holder
         )
         self._device.transfer(transfer, data)
 

@@ -5,7 +5,7 @@ from math import prod
 
 from xomp.dialects.diagnostics import unsupported
 from xomp.interpreter.events import Transfer
-from xomp.interpreter.libomptarget.devices import Devices
+from xomp.interpreter.libomptarget.devices import Device, Devices
 from xomp.interpreter.libomptarget.table import Item
 from xomp.interpreter.machine import Machine, external
 from xomp.interpreter.sites import designator, running_op, running_place
@@ -102,23 +102,25 @@ class Routines:
             return _FAILURE if size else 0
         target, source = target + target_offset, source + source_offset
         receiver, sender = self._devices.get(target_number), self._devices.get(source_number)
-        if device := receiver or sender:
-            host = self._machine.memory.block_near(source if receiver else target)
-            name = designator(running_op(), 1 if receiver else 0) or (host.name if host else "")
-            transfer = Transfer(
-                target,
-                source,
-                size,
-                device.number,
-                receiver is not None,
-                name,
-                running_place(),
-                between_devices=bool(receiver and sender),
-            )
-            device.transfer(transfer)
+        if receiver and sender:
+            # Devices cannot reach each other's memory, so the bytes go by way of the host.
+            buffer = self._machine.allocate(size, None)
+            self._transfer(sender, buffer.address, source, size, to_device=False)
+            self._transfer(receiver, target, buffer.address, size, to_device=True)
+            self._machine.free(buffer)
+        elif device := receiver or sender:
+            self._transfer(device, target, source, size, to_device=receiver is not None)
         else:
             self._machine.copy(target, source, size)
         return 0
+
+    def _transfer(
+        self, device: Device, target: int, source: int, size: int, to_device: bool
+    ) -> None:
+        host = self._machine.memory.block_near(source if to_device else target)
+        name = designator(running_op(), 1 if to_device else 0) or (host.name if host else "")
+        what = (target, source, size, device.number, to_device)
+        device.transfer(Transfer(*what, name, running_place(), "routine"))
 
     @external()
     def omp_target_memcpy_rect(

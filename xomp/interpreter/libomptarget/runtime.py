@@ -149,11 +149,8 @@ class Runtime:
         source = item.base if is_pointer else item.begin
         block = device.allocate(item.size, item.name, item.place, mirror=source)
         if item.size and (is_pointer or item.has(MapType.TO)):
-            device.transfer(
-                Transfer(
-                    block.address, source, item.size, device.number, True, item.name, item.place
-                )
-            )
+            what = (block.address, source, item.size, device.number, True)
+            device.transfer(Transfer(*what, item.name, item.place, "firstprivate"))
         if is_pointer and (pointee := device.table.find(item.begin, 0)):
             write_bytes(
                 block.address, WORD.pack(pointee.translate(self._machine.load(WORD, source)))

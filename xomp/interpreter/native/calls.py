@@ -41,7 +41,7 @@ _FLOAT_NAMES = {
 def prototype_of(inputs: Sequence[Attribute], output: Attribute | None) -> Any:
     """The `ctypes` function type, or None if there is none."""
     results = [] if output is None or isinstance(output, LLVMVoidType) else [output]
-    types = [_C_TYPES.get(shape_of(type).format) for type in (*results, *inputs)]
+    types: list[Any] = [_C_TYPES.get(shape_of(type).format) for type in (*results, *inputs)]
     if None in types:
         return None
     return ctypes.CFUNCTYPE(*types) if results else ctypes.CFUNCTYPE(None, *types)

@@ -12,6 +12,7 @@ _SYSTEM = ("libm.so.6", "libc.so.6", "libgcc_s.so.1")
 """The last has complex division and integer powers."""
 
 LIBC = ctypes.CDLL("libc.so.6")
+LIBM = ctypes.CDLL("libm.so.6")
 
 
 class Libraries:

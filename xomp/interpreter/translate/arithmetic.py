@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from xdsl.dialects.builtin import DenseArrayBase, IntegerAttr
+from xdsl.dialects.builtin import DenseArrayBase, IntegerAttr, IntegerType
 from xdsl.ir import Operation, SSAValue
 from xdsl.utils.hints import isa
 
@@ -93,8 +93,8 @@ def integer_property(op: Operation, name: str) -> int:
 
 def integers_property(op: Operation, name: str) -> list[int]:
     attribute = op.properties[name]
-    assert isa(attribute, DenseArrayBase)
-    return [int(value) for value in attribute.get_values()]
+    assert isa(attribute, DenseArrayBase[IntegerType])
+    return list(attribute.get_values())
 
 
 def _float_binary(code: Code, op: Operation) -> None:

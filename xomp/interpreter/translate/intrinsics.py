@@ -11,6 +11,7 @@ from xdsl.ir import Operation
 from xomp.dialects.diagnostics import unsupported
 from xomp.interpreter.memory import Frame
 from xomp.interpreter.native.calls import typed_function
+from xomp.interpreter.native.libraries import LIBM
 from xomp.interpreter.translate.arithmetic import exact, expand, fitted
 from xomp.interpreter.translate.code import Code, Emitter
 from xomp.interpreter.translate.softfloat import FORMATS
@@ -24,7 +25,7 @@ _SAME_IN_LIBM = (
     *("fabs", "copysign", "floor", "ceil", "trunc", "rint", "nearbyint", "round", "roundeven"),
     *("lround", "llround", "lrint", "llrint"),
 )
-_LIBM = {
+_LIBM_NAMES = {
     **{name: name for name in _SAME_IN_LIBM},
     "fmuladd": "fma",
     "maxnum": "fmax",
@@ -87,7 +88,7 @@ def libm(name: str) -> Emitter:
             raise unsupported(f"'{name}' on {inputs[0]} in the interpreter", op)
         if name in ("powi", "ldexp"):
             inputs[1] = i32
-        symbol = _POWI[kind] if name == "powi" else _LIBM[name] + _LIBM_SUFFIXES[kind]
+        symbol = _POWI[kind] if name == "powi" else _LIBM_NAMES[name] + _LIBM_SUFFIXES[kind]
         output = inputs[0] if result.is_float else result.type
         call = f"{_native(code, op, symbol, inputs, output)}({', '.join(arguments)})"
         if name == "sqrt" and shape.format:
@@ -149,8 +150,20 @@ def _saturate(signed: bool) -> Emitter:
     return emit
 
 
+_ROUNDING_MODES = (0xC00, 0x000, 0x800, 0x400)
+"""<fenv.h>'s value for each of LLVM's: towards zero, to nearest, upwards, downwards."""
+
+
+def _get_rounding() -> int:
+    return _ROUNDING_MODES.index(LIBM.fegetround())
+
+
+def _set_rounding(mode: int) -> None:
+    LIBM.fesetround(_ROUNDING_MODES[mode % len(_ROUNDING_MODES)])
+
+
 _INTRINSICS: dict[str, Emitter] = {
-    **{name: libm(name) for name in (*_LIBM, "powi")},
+    **{name: libm(name) for name in (*_LIBM_NAMES, "powi")},
     **{name: fitted(template) for name, template in _TEMPLATES.items()},
     **dict.fromkeys(_HINTS, lambda code, op: None),
     **{
@@ -169,22 +182,9 @@ _INTRINSICS: dict[str, Emitter] = {
     "stackrestore": _service(lambda code: code.machine.guard.pop, 1),
     "fptosi.sat": _saturate(signed=True),
     "fptoui.sat": _saturate(signed=False),
-    "get.rounding": _service(lambda code: lambda: _get_rounding(code), 0),
-    "set.rounding": _service(lambda code: lambda mode: _set_rounding(code, mode), 1),
+    "get.rounding": _service(lambda code: _get_rounding, 0),
+    "set.rounding": _service(lambda code: _set_rounding, 1),
 }
-
-_ROUNDING_MODES = (0xC00, 0x000, 0x800, 0x400)
-"""<fenv.h>'s value for each of LLVM's: towards zero, to nearest, upwards, downwards."""
-
-
-def _get_rounding(code: Code) -> int:
-    address = code.machine.libraries.find("fegetround") or 0
-    return _ROUNDING_MODES.index(typed_function(address, [], i32)())
-
-
-def _set_rounding(code: Code, mode: int) -> None:
-    address = code.machine.libraries.find("fesetround") or 0
-    typed_function(address, [i32], i32)(_ROUNDING_MODES[mode % len(_ROUNDING_MODES)])
 
 
 def emit_intrinsic(code: Code, op: Operation, name: str) -> None:

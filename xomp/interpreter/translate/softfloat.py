@@ -7,6 +7,9 @@ from fractions import Fraction
 from typing import Any
 
 from xomp.dialects.standard.constants import FLOAT_FORMATS, FloatFormat
+from xomp.interpreter.native.libraries import LIBM
+
+_FE_DIVBYZERO = 0x4
 
 Exact = Fraction | float
 """A float stands for what a fraction cannot: a signed zero, an infinity or a NaN."""
@@ -49,7 +52,11 @@ class SoftFloat:
 
 def divide(dividend: Any, divisor: Any) -> Any:
     """IEEE division, which has an answer where Python has an exception."""
-    return dividend / divisor if divisor else dividend * math.copysign(math.inf, divisor)
+    if divisor:
+        return dividend / divisor
+    if dividend and math.isfinite(dividend):
+        LIBM.feraiseexcept(_FE_DIVBYZERO)
+    return dividend * math.copysign(math.inf, divisor)
 
 
 FORMATS = {name: SoftFloat(format) for name, format in FLOAT_FORMATS.items()}
