@@ -35,8 +35,9 @@ llvm.mlir.global internal @starter() {section = ".init_array.101"} : !llvm.ptr {
 """
 
 
-def test_start_up_code_runs_at_once_and_exit_handlers_when_dropped(capfd):
+def test_start_up_code_runs_and_exit_handlers_when_dropped(capfd):
     jit = Jit(read_module(LIFETIME, "in.mlir"), 2)
+    jit.start()
     assert (ctypes.c_int32 * 10000).from_address(jit.address("sevens"))[9999] == 7
     assert jit.address("finish") is None
     assert capfd.readouterr().out == ""
@@ -62,6 +63,7 @@ def test_images_come_and_go(tmp_path):
         x = ctypes.c_float()
         for _ in range(3):
             jit = driver.load_in_process(module, options.Options())
+            jit.start()
             ctypes.CFUNCTYPE(None, ctypes.c_void_p)(jit.address("bump"))(ctypes.byref(x))
             jit.close()
         print(x.value)

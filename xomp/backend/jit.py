@@ -24,7 +24,7 @@ _PROGRAM = "program"
 
 
 class Jit:
-    """A lowered module, loaded and started. Its memory is released when it is closed or dropped."""
+    """A lowered module, loaded. Its memory is released when it is closed or dropped."""
 
     def __init__(
         self, module: ModuleOp, level: int, libraries: Iterable[Path] = (), arch: str | None = None
@@ -33,8 +33,8 @@ class Jit:
         for op in module.ops:
             if isinstance(op, GlobalOp) and op.thread_local_ is not None:
                 raise unsupported("a thread-local global in the JIT", op)
-        start_up = start_up_pointers(module)
-        code = compile_module(module, level, arch, {*_public_symbols(module), *start_up})
+        self._start_up = start_up_pointers(module)
+        code = compile_module(module, level, arch, {*_public_symbols(module), *self._start_up})
         for library in libraries:
             ctypes.CDLL(str(library), ctypes.RTLD_GLOBAL)
         process = ctypes.CDLL(None)
@@ -54,7 +54,10 @@ class Jit:
         )
         """Run the exit handlers and free the code. No address may be used afterwards."""
 
-        for pointer in filter(None, map(self.address, start_up)):
+    def start(self) -> None:
+        """Run the start-up code, unless it has run. Do so before any other use of the program."""
+        names, self._start_up = self._start_up, []
+        for pointer in filter(None, map(self.address, names)):
             _Procedure(ctypes.c_void_p.from_address(pointer).value or 0)()
 
     def address(self, name: str) -> int | None:
