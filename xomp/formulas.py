@@ -45,7 +45,7 @@ class Factor:
 
     def __str__(self) -> str:
         if self.name == "div":
-            return "({})".format("/".join(map(_as_operand, self.arguments)))
+            return "/".join(map(_as_operand, self.arguments))
         return (
             f"{self.name}({', '.join(map(str, self.arguments))})" if self.arguments else self.name
         )
@@ -101,7 +101,10 @@ class Formula:
         text = ""
         for factors, coefficient in self.terms:
             number = [abs(coefficient)] if abs(coefficient) != 1 or not factors else []
-            text += (" - " if coefficient < 0 else " + ") + "*".join(map(str, (*number, *factors)))
+            parts = [*number, *factors]
+            # Division rounds, so it does not commute with the rest of a product.
+            words = (f"({p})" if len(parts) > 1 and "/" in str(p) else str(p) for p in parts)
+            text += (" - " if coefficient < 0 else " + ") + "*".join(words)
         return re.sub("^ - ", "-", text.removeprefix(" + ")) or "0"
 
 
@@ -114,7 +117,7 @@ def _sum(terms: Iterable[Term]) -> Formula:
 
 
 def _as_operand(formula: Formula) -> str:
-    return f"({formula})" if re.search("[ *]", str(formula)) else str(formula)
+    return f"({formula})" if re.search("[-+*/]", str(formula)) else str(formula)
 
 
 def source_name(unique_name: str) -> str:
@@ -127,12 +130,13 @@ def variable_name(value: SSAValue) -> str | None:
     match op := value.owner:
         case fir.DeclareOp():
             return source_name(op.uniq_name.data)
-        case fir.LoadOp() | fir.BoxAddrOp() | fir.ConvertOp():
+        case fir.LoadOp() | fir.BoxAddrOp() | fir.ConvertOp() | fir.EmboxCharOp():
             return variable_name(op.operands[0])
         case fir.ReboxOp() if len(op.operands) == 1:
             return variable_name(op.operands[0])
         case fir.AllocaOp() if held := stored_value(value):
-            return variable_name(held) if isinstance(held.type, fir.BaseBoxType) else None
+            is_descriptor = isinstance(held.type, fir.BaseBoxType | fir.BoxCharType)
+            return variable_name(held) if is_descriptor else None
         case fir.CoordinateOp() if name := variable_name(op.ref):
             record = fir.data_type(op.ref.type)
             for index in op.indices:
@@ -199,6 +203,8 @@ def _inquiry(value: SSAValue) -> str | None:
     match op:
         case fir.LoadOp():
             return name
+        case fir.UnboxCharOp() if name:
+            return f"len({name})"
         case fir.BoxDimsOp() if name and (dimension := constant_of(op.operands[1])) is not None:
             forms = {op.lower_bound: f"lbound({name}, {dimension + 1})"}
             return size_name(name, dimension) if value is op.extent else forms.get(value)

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import ctypes
-import sys
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 
-from xomp.abi import offload
 from xomp.api import arguments
 from xomp.api.arguments import Array
+from xomp.api.code import Code
 from xomp.api.interfaces import Dummy, Interface, Way
-from xomp.backend.jit import Jit
-
-_STANDARD_OUTPUT = 6
 
 
 class Library:
@@ -25,9 +20,8 @@ class Library:
     The code is freed when the library is closed, or when it and its procedures are dropped.
     """
 
-    def __init__(self, jit: Jit, interfaces: Iterable[Interface], imports: Collection[str]):
-        self._jit = jit
-        self._imports = frozenset(imports)
+    def __init__(self, code: Code, interfaces: Iterable[Interface]) -> None:
+        self._code = code
         self._named: dict[str, list[Interface]] = {}
         for interface in interfaces:
             for name in {interface.name, interface.name.rpartition(".")[2]}:
@@ -39,9 +33,9 @@ class Library:
         found = [each for each in found if each.name == name.lower()] or found
         if len(found) > 1:
             raise KeyError(f"'{name}' may be {' or '.join(each.name for each in found)}")
-        if not found or self._jit.address(found[0].symbol) is None:
+        if not found or self._code.address(found[0].symbol) is None:
             raise KeyError(f"there is no public procedure '{name}'")
-        return Procedure(self._jit, found[0], self._imports)
+        return Procedure(self._code, found[0])
 
     def __getattr__(self, name: str) -> Procedure:
         try:
@@ -53,8 +47,8 @@ class Library:
         return [*super().__dir__(), *filter(str.isidentifier, self._named)]
 
     def close(self) -> None:
-        """Free the code and its device image now. A later call raises ValueError."""
-        self._jit.close()
+        """Give up the code and its device image. A later call raises ValueError."""
+        self._code.close()
 
     def __enter__(self) -> Self:
         return self
@@ -66,10 +60,8 @@ class Library:
 class Procedure:
     """A subroutine or function. It takes its arguments by position or by their Fortran names."""
 
-    def __init__(self, jit: Jit, interface: Interface, imports: Collection[str]):
-        self._jit, self._interface = jit, interface
-        self._does_fortran_io = any(name.startswith("_FortranAio") for name in imports)
-        self._offloads = offload.IMAGE_START in imports
+    def __init__(self, code: Code, interface: Interface) -> None:
+        self._code, self._interface = code, interface
 
     def __repr__(self) -> str:
         names = ", ".join(dummy.name for dummy in self._interface.dummies)
@@ -94,7 +86,7 @@ class Procedure:
             returned = result and arguments.new_array(result, facts)
         except TypeError as error:
             raise TypeError(f"{self._interface.name}: {error}") from None
-        copies = arguments.untangle(arrays) if self._offloads else {}
+        copies = arguments.untangle(arrays) if self._code.offloads else {}
         self._invoke([(arrays | copies).get(dummy.name) for dummy in dummies], returned)
         for dummy in dummies:
             if dummy.name in copies and dummy.may_be_written:
@@ -130,22 +122,10 @@ class Procedure:
         if returned is not None and not in_registers:
             words.insert(0, ctypes.c_void_p(returned.ctypes.data))
         result_type = arguments.c_type(returned.dtype) if in_registers else None
-        function = ctypes.CFUNCTYPE(result_type)(self._jit.address(self._interface.symbol) or 0)
-
-        # Python, Fortran and C each buffer their output, which must still come in order.
-        sys.stdout.flush()
-        value = function(*words)
-        if self._does_fortran_io:
-            _process()._FortranAFlush(_STANDARD_OUTPUT)
-        _process().fflush(None)
+        value = self._code.call(self._interface.symbol, result_type, words)
         if in_registers:
             is_complex = returned.dtype.kind == "c"
             returned[()] = complex(value.real, value.imag) if is_complex else value
-
-
-@cache
-def _process() -> ctypes.CDLL:
-    return ctypes.CDLL(None)
 
 
 def _check_shapes(dummies: Sequence[Dummy], arrays: Mapping[str, Array]) -> dict[str, int]:

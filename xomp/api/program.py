@@ -16,6 +16,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from xomp import driver, toolchain
+from xomp.api.code import Code
 from xomp.api.interfaces import read_interfaces
 from xomp.api.library import Library
 from xomp.backend.link import UndefinedSymbols, link_executable
@@ -104,7 +105,7 @@ class Program:
         """Finish lowering, and load the code into this process."""
         with self._linking() as foreign:
             jit = driver.load_in_process(self.module, self._options, foreign)
-        return Library(jit, self._interfaces, declared_symbols(self.module))
+        return Library(Code(jit, declared_symbols(self.module)), self._interfaces)
 
     def run(
         self, *arguments: str, input: str = "", timeout: float | None = None

@@ -1,0 +1,72 @@
+"""When compiled code starts, and when it may be freed.
+
+libomptarget remembers an image's addresses even after it is unregistered, and forgets them only
+when it shuts down, with its last image. Code that it knows is therefore freed only once no other
+such code is in use. Starting late keeps `library = program.compile()` in a loop from always having
+two in use.
+"""
+
+import ctypes
+import sys
+import threading
+import weakref
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from xomp.backend.jit import Jit
+
+_STANDARD_OUTPUT = 6
+
+_lock = threading.RLock()
+_in_use: set[Jit] = set()
+"""Those that libomptarget knows, and that can still be called."""
+_waiting: list[Jit] = []
+_pinned: set[Jit] = set()
+"""libomp keeps the addresses of threadprivate variables until the process ends."""
+
+
+class Code:
+    def __init__(self, jit: Jit, imports: Collection[str]) -> None:
+        self.offloads = "__tgt_register_lib" in imports
+        self.close = weakref.finalize(self, _retire, jit)
+        self._jit = jit
+        self._does_fortran_io = any(name.startswith("_FortranAio") for name in imports)
+        self._has_threadprivate = any("threadprivate" in name for name in imports)
+        self._process = ctypes.CDLL(None)
+
+    def address(self, symbol: str) -> int | None:
+        if not self.close.alive:
+            raise ValueError("this library has been closed")
+        return self._jit.address(symbol)
+
+    def call(self, symbol: str, result_type: Any, words: Sequence[Any]) -> Any:
+        with _lock:
+            function = ctypes.CFUNCTYPE(result_type)(self.address(symbol) or 0)
+            self._start()
+        # Python, Fortran and C each buffer their output, which must still come in order.
+        sys.stdout.flush()
+        value = function(*words)
+        if self._does_fortran_io:
+            self._process._FortranAFlush(_STANDARD_OUTPUT)
+        self._process.fflush(None)
+        return value
+
+    def _start(self) -> None:
+        if self.offloads:
+            _in_use.add(self._jit)
+        if self._has_threadprivate:
+            _pinned.add(self._jit)
+        self._jit.start()
+
+
+def _retire(jit: Jit) -> None:
+    with _lock:
+        if jit in _pinned:
+            return
+        if jit not in _in_use:
+            jit.close()
+            return
+        _in_use.remove(jit)
+        _waiting.append(jit)
+        while _waiting and not _in_use:
+            _waiting.pop().close()
