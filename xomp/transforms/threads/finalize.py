@@ -24,12 +24,8 @@ def _leaks(recipe: omp.PrivateClauseOp, symbols: Symbols) -> bool:
     if not isinstance(record, fir.RecordType) or fir.is_pointer(recipe.type):
         return False
     facts = symbols.by_name.get(record.type_name)
-    calls = (op for op in recipe.dealloc_region.walk() if isinstance(op, fir.CallOp))
-    return (
-        isinstance(facts, fir.TypeInfoOp)
-        and facts.no_destroy is None
-        and not any(call.callee == SymbolRefAttr(_DESTROY) for call in calls)
-    )
+    asks_runtime = any(isinstance(op, fir.CallOp) for op in recipe.dealloc_region.walk())
+    return isinstance(facts, fir.TypeInfoOp) and facts.no_destroy is None and not asks_runtime
 
 
 def _destroy(copy: SSAValue) -> list[Operation]:

@@ -5,7 +5,8 @@ shape itself, and lifts those limits when the program starts:
 
 - Modest requests are met exactly, even on two cores. Those sized for a GPU are cut down:
   threads always, and teams where the program cannot tell.
-- Without `num_teams`, a league whose only parallelism is `distribute` has one team per core.
+- Without `num_teams`, a league whose only parallelism is `distribute` has one team per core,
+  unless its teams would race on a shared scalar.
 """
 
 from functools import reduce
@@ -19,7 +20,7 @@ from xomp.transforms.builder import Builder, Operand, constant_of, ptr
 from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import constructs_in, on_entry
 from xomp.transforms.threads.libomp import Thread
-from xomp.transforms.threads.observers import only_distributes
+from xomp.transforms.threads.observers import only_distributes, writes_shared_scalar
 
 LEAGUE_LIMIT = 1024
 """The most threads in all the teams of a league."""
@@ -68,7 +69,7 @@ def request_shape(b: Builder, op: omp.TeamsOp) -> None:
     parallels = [parallel for parallel in inner if isinstance(parallel, omp.ParallelOp)]
     cores = b.ask_runtime("omp_get_max_threads")
     spreads = not parallels and any(isinstance(loop, omp.DistributeOp) for loop in inner)
-    natural = cores if spreads else 1
+    natural = cores if spreads and not writes_shared_scalar(op) else 1
     if not op.num_teams_upper:
         teams = _or_default(b, "omp_get_max_teams", natural)
     else:

@@ -72,3 +72,22 @@ def _is_local(address: SSAValue, teams: omp.TeamsOp) -> bool:
     if isinstance(source, llvm.GEPOp):
         return _is_local(source.ptr, teams)
     return isinstance(source, llvm.AllocaOp) and teams.is_ancestor(source)
+
+
+def writes_shared_scalar(op: omp.TeamsOp) -> bool:
+    """Whether every team would store to one place: a race, but one that a single team hides."""
+    return any(
+        isinstance(inner, llvm.StoreOp)
+        and not isinstance(enclosing(inner), omp.LastprivateOp | omp.CriticalOp)
+        and _is_same_for_all(inner.ptr, op)
+        for inner in op.walk()
+    )
+
+
+def _is_same_for_all(value: SSAValue, teams: omp.TeamsOp) -> bool:
+    source = value.owner
+    if not teams.is_ancestor(source):
+        return True
+    if isinstance(source, llvm.GEPOp | llvm.LoadOp | llvm.AddressOfOp | llvm.ConstantOp):
+        return all(_is_same_for_all(operand, teams) for operand in source.operands)
+    return False
