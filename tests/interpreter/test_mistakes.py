@@ -19,9 +19,11 @@ def test_marked_lines_and_no_others(xomp, program, tmp_path):
 
     assert {finding["line"] for finding in findings} == set(expected)
     for line, (severity, kind, name) in expected.items():
-        (finding,) = (f for f in findings if (f["line"], f["kind"]) == (line, kind))
-        assert finding["severity"] == severity
-        assert re.search(rf"\b{name}\b", finding["message"])
+        found = [f for f in findings if (f["line"], f["kind"]) == (line, kind)]
+        assert len({finding["variable"] for finding in found}) == len(found) > 0
+        for finding in found:
+            assert finding["severity"] == severity
+            assert re.search(rf"\b{name}\b", finding["message"])
     assert done.returncode == any(severity == "error" for severity, _, _ in expected.values())
 
 

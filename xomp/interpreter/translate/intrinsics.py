@@ -12,7 +12,7 @@ from xomp.dialects.diagnostics import unsupported
 from xomp.interpreter.memory import Frame
 from xomp.interpreter.native.calls import typed_function
 from xomp.interpreter.native.libraries import LIBM
-from xomp.interpreter.translate.arithmetic import exact, expand, fitted
+from xomp.interpreter.translate.arithmetic import exact, expand, fitted, integer_property
 from xomp.interpreter.translate.code import Code, Emitter
 from xomp.interpreter.translate.softfloat import FORMATS
 from xomp.interpreter.translate.values import shape_of
@@ -113,7 +113,8 @@ def _classify(code: Code, op: Operation) -> None:
         return bool(mask >> format.classify(bits) & 1)
 
     value, *mask = code.operands(op)
-    code.assign(op, f"{code.bind(is_in)}({value}, {mask[0]})")
+    classes = mask[0] if mask else integer_property(op, "bit")
+    code.assign(op, f"{code.bind(is_in)}({value}, {classes})")
 
 
 def _with_overflow(template: str, signed: bool) -> Emitter:
