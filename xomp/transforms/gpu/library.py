@@ -13,7 +13,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
 
-from xomp.abi import gpu
+from xomp.abi import gpu, offload
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, place_of, unsupported
 from xomp.transforms.builder import Builder, Operand, ptr
@@ -22,6 +22,7 @@ from xomp.transforms.gpu.hardware import ordering, ordering_of
 from xomp.transforms.gpu.pointers import intrinsic_name
 from xomp.transforms.gpu.program import PLANNED, Program, callee_name
 from xomp.transforms.inline_runtime.routine import FATAL_ERROR
+from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import erase
 
 _INSTRUCTIONS = re.compile(
@@ -36,6 +37,8 @@ _SYNONYMS = {"frem": "fmod", "lround": "llround", "lrint": "llrint"}
 _MISSING_TYPES = {"f80": "real(10)", "f128": "real(16)"}
 _TYPE_DESCRIPTION = re.compile(r"_Q.*E[.X]dt[.X].*")
 _ASSERTION = llvm.LLVMFunctionType([ptr, ptr, i32, ptr, i64])
+_HEAP_VARIABLE, _HEAP_BYTES = "LIBOMPTARGET_HEAP_SIZE", 512 << 20
+_SETENV = llvm.LLVMFunctionType([ptr, ptr, i32], i32)
 _REFUSALS = {
     "_FortranAio": "input and output",
     "_FortranAStop": "STOP",
@@ -59,8 +62,19 @@ def _stop(b: Builder, message: SSAValue, path: SSAValue, line: Operand) -> None:
 def _check_allocation(b: Builder, call: Operation) -> None:
     path, line, _ = place_of(call) or ("unknown", 0, 0)
     with b.if_(b.icmp("eq", call.results[0], 0)):
-        message = b.string("the GPU's heap is full: raise LIBOMPTARGET_HEAP_SIZE")
+        message = b.string(f"the GPU's heap is full: raise {_HEAP_VARIABLE}")
         _stop(b, message, b.string(path), line)
+
+
+def _enlarge_heap(host: ModuleOp) -> None:
+    """The driver's 8 MiB are some 30 bytes for each thread. The user's own setting still wins."""
+    symbols = Symbols(host)
+    function = symbols.function(".omp.enlarge_heap", (), None, host.location)
+    b = Builder(symbols, function.body.block, host.location)
+    b.call("setenv", _SETENV, [b.string(_HEAP_VARIABLE), b.string(str(_HEAP_BYTES)), 0])
+    b.ret()
+    section = offload.STARTUP_SECTION
+    b.define(".omp.enlarge_heap.entry", ptr, lambda b: b.address_of(function), section=section)
 
 
 def _bind_intrinsic(b: Builder, op: Operation, name: str) -> None:
@@ -176,4 +190,6 @@ class BindLibraryPass(ModulePass):
                 function.convergent = UnitAttr()
         for kernel in program.kernels():
             kernel.properties["passthrough"] = _launch_bounds(kernel)
-        _drop_unreachable(Program(program.module))
+        _drop_unreachable(program := Program(program.module))
+        if "malloc" in program:
+            _enlarge_heap(op)

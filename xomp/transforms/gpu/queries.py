@@ -5,11 +5,12 @@ from collections.abc import Callable
 from xdsl.dialects.builtin import i32
 from xdsl.ir import SSAValue
 
-from xomp.abi import gpu
+from xomp.abi import gpu, offload
 from xomp.dialects.diagnostics import unsupported
 from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.gpu.hardware import register
 from xomp.transforms.gpu.team import Setting, Team
+from xomp.transforms.symbols import set_visibility
 
 DEEPEST_LEVEL = 4
 """Deeper levels share this one's code, so that recursion does not copy a function for ever."""
@@ -35,6 +36,15 @@ def _of_ancestor(ask: Callable[[Team, Builder], SSAValue]) -> Callable[..., Oper
     return answer
 
 
+def _device_count(b: Builder, team: Team) -> Operand:
+    """libomptarget fills in this variable when it loads the image."""
+    name = offload.DEVICE_ENVIRONMENT
+    if name not in b.symbols:
+        variable = b.define(name, offload.DEVICE_ENVIRONMENT_TYPE, linkage="external")
+        set_visibility(variable, "protected")
+    return b.load(i32, b.gep(i32, b.address_of(name), offload.DEVICE_COUNT_FIELD))
+
+
 def _set_num_threads(b: Builder, team: Team, count: SSAValue) -> None:
     """A nested region has one thread, whatever it asks for."""
     if team.level == 0 and not team.kernel.is_exact:
@@ -49,6 +59,8 @@ QUERIES: dict[str, Callable[[Builder, Team], Operand]] = {
     "omp_get_thread_limit": lambda b, team: team.kernel.get(b, Setting.THREAD_LIMIT),
     "omp_get_max_threads": lambda b, team: team.kernel.get(b, Setting.MAX_THREADS),
     "omp_get_num_procs": lambda b, team: register(b, gpu.BLOCK_SIZE),
+    "omp_get_num_devices": _device_count,
+    "omp_get_initial_device": _device_count,
     "omp_get_level": _level,
     "omp_get_active_level": _is_active,
     "omp_in_parallel": _is_active,

@@ -1,8 +1,9 @@
 """`gpu-share-locals`: moves off the stack the variables that cannot work there.
 
 A GPU thread's stack is invisible to other threads, and atomic instructions cannot address it.
-A main thread's variable goes to shared memory while there is room. One that is large, sized at
-run time, in a recursive procedure or each thread's own, goes to the heap.
+A main thread's variable goes to shared memory while there is room. One that is large, in a
+recursive procedure or each thread's own, goes to the heap. So does any whose size is only known
+at run time: the stack is cut to the size that `ptxas` can work out, and overflows unnoticed.
 """
 
 from collections.abc import Iterator
@@ -36,17 +37,18 @@ def _atomic_address(op: Operation) -> SSAValue | None:
 def _to_move(program: Program, kernel: llvm.FuncOp) -> Iterator[llvm.AllocaOp]:
     code = list(program.code(kernel))
     atomics = list(filter(None, map(_atomic_address, code)))
-    if not atomics and not any(shared_ptr in op.result_types for op in code):
-        return
-    pointers = Pointers(program, kernel)
-    by_any: set[Object] = pointers.reachable_from(SHARED)
-    by_any.update(*(pointers.targets[address] for address in atomics))
-    # Workers also find the main thread's variables through pointers in mapped data.
-    by_main = by_any | pointers.reachable_from(GLOBAL)
+    by_any: set[Object] = set()
+    by_main: set[Object] = set()
+    if atomics or any(shared_ptr in op.result_types for op in code):
+        pointers = Pointers(program, kernel)
+        by_any = pointers.reachable_from(SHARED)
+        by_any.update(*(pointers.targets[address] for address in atomics))
+        # Workers also find the main thread's variables through pointers in mapped data.
+        by_main = by_any | pointers.reachable_from(GLOBAL)
     for op in code:
         if isinstance(op, llvm.AllocaOp):
             is_main = SEQUENTIAL in enclosing_function(op).attributes
-            if op.res in (by_main if is_main else by_any):
+            if _size(op) is None or op.res in (by_main if is_main else by_any):
                 yield op
 
 

@@ -20,7 +20,7 @@ from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site, h
 from xomp.transforms.symbols import Symbols
 
 
-def _is_flat(type: Attribute, symbols: Symbols, is_component: bool = False) -> bool:
+def is_flat(type: Attribute, symbols: Symbols, is_component: bool = False) -> bool:
     """Whether assignment copies its bytes, with no allocation, finalisation or defined part."""
     if not isinstance(type, fir.RecordType):
         return not fir.is_allocatable(type)
@@ -30,7 +30,7 @@ def _is_flat(type: Attribute, symbols: Symbols, is_component: bool = False) -> b
     # FIR does not say which binding is an assignment.
     if is_component and any(isinstance(op, fir.DTEntryOp) for op in info.dispatch_table.walk()):
         return False
-    return all(_is_flat(fir.unwrap_sequence(field), symbols, True) for field in type.field_types)
+    return all(is_flat(fir.unwrap_sequence(field), symbols, True) for field in type.field_types)
 
 
 def _is_simple(site: Site, symbols: Symbols) -> bool:
@@ -43,7 +43,7 @@ def _is_simple(site: Site, symbols: Symbols) -> bool:
     if isinstance(element, fir.CharacterType) and isinstance(other, fir.CharacterType):
         # Assignment to an allocatable may change its length.
         return element.kind == other.kind and not (fir.is_allocatable(target) and _assigns(site))
-    return element == other and _is_flat(element, symbols)
+    return element == other and is_flat(element, symbols)
 
 
 def _assigns(site: Site) -> bool:

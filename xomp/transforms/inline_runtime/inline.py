@@ -18,7 +18,7 @@ from xomp.abi.layout import llvm_type
 from xomp.dialects import fir, omp
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.codegen.references import closure
-from xomp.transforms.inline_runtime import assignment, intrinsics
+from xomp.transforms.inline_runtime import assignment, constructors, intrinsics
 from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site
 from xomp.transforms.stage import Device
 from xomp.transforms.symbols import Symbols
@@ -26,7 +26,7 @@ from xomp.transforms.symbols import Symbols
 RUNTIME_PREFIX = "_FortranA"
 HELPER_PREFIX = "xomp.rt."
 _MAIN_PROGRAM = "_QQmain"
-_REPLACEMENTS = (*assignment.REPLACEMENTS, *intrinsics.REPLACEMENTS)
+_REPLACEMENTS = (*assignment.REPLACEMENTS, *constructors.REPLACEMENTS, *intrinsics.REPLACEMENTS)
 
 
 def _known_type(argument: SSAValue) -> Attribute:
