@@ -50,6 +50,8 @@ class Metadata:
     def __init__(self) -> None:
         self._nodes: list[str] = []
         self._known: dict[Attribute | str, str] = {}
+        self._lists: dict[int, str] = {}
+        """By identity: many accesses share one list, and it is slow to hash."""
 
     def definitions(self) -> list[str]:
         return [f"!{number} = {node}" for number, node in enumerate(self._nodes)]
@@ -72,7 +74,9 @@ class Metadata:
         return self._known[text]
 
     def list_of(self, members: ArrayAttr[llvm.MetadataAttr]) -> str:
-        return self.node(map(self.distinct, members))
+        if id(members) not in self._lists:
+            self._lists[id(members)] = self.node(map(self.distinct, members))
+        return self._lists[id(members)]
 
     def distinct(self, attribute: llvm.MetadataAttr) -> str:
         """A node with an identity. All but an access group show it by naming themselves first."""

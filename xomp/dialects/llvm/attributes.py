@@ -5,6 +5,7 @@ MLIR stores these enumerations as plain integers. The metadata attributes all ha
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from typing import ClassVar, Self
 
@@ -71,6 +72,7 @@ class DistinctAttr(Data[int], BuiltinAttribute):
         self.print_parameter(printer)
 
 
+@dataclass(frozen=True)  # so that `fields` counts in the equality of each subclass
 class MetadataAttr(ParametrizedAttribute):
     """`#llvm.kind<key = value, ...>`. Build one with `of`, and read `fields.data`."""
 

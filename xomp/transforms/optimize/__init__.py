@@ -1,7 +1,36 @@
-"""Optimisations."""
+"""Optimisations that need Fortran's or OpenMP's rules, which LLVM does not know.
 
-from xomp.transforms.stage import Stage
+Most run on FIR and rest on two analyses: `places` says which variable an address belongs to, and
+`effects` what an op may write. None is needed for a correct program, and the checker, which must
+see each access where the user wrote it, runs without them.
+"""
 
-ON_FIR: tuple[Stage, ...] = ()
-ON_OMP: tuple[Stage, ...] = ()
+from xomp.transforms.stage import Options, Stage
+
+
+def _optimizing(options: Options) -> bool:
+    return options.optimize and not options.check
+
+
+def _for_cpu(options: Options) -> bool:
+    return _optimizing(options) and options.device != "cuda"
+
+
+def _sparing_heap(options: Options) -> bool:
+    """A GPU's heap is small and slow, whatever the level of optimisation."""
+    return _optimizing(options) or options.device == "cuda"
+
+
+ON_FIR: tuple[Stage, ...] = (
+    Stage("fir-fuse-temporaries", f"{__name__}.fuse:FuseTemporariesPass", _sparing_heap),
+    Stage("fir-hoist-loads", f"{__name__}.hoist:HoistLoadsPass", _optimizing),
+    Stage("omp-reassociate-reductions", f"{__name__}.reassociate:ReassociatePass", _optimizing),
+    Stage("fir-version-loops", f"{__name__}.version:VersionLoopsPass", _for_cpu),
+    Stage("fir-tag-aliasing", f"{__name__}.aliasing:TagAliasingPass", _optimizing),
+    Stage("omp-annotate-simd", f"{__name__}.simd:AnnotateSimdPass", _optimizing),
+    Stage("fir-stack-arrays", f"{__name__}.stack:StackArraysPass", _sparing_heap),
+)
+ON_OMP: tuple[Stage, ...] = (
+    Stage("omp-cut-off-tasks", f"{__name__}.cut_off:CutOffTasksPass", _optimizing),
+)
 ON_LLVM: tuple[Stage, ...] = ()

@@ -11,7 +11,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import i64
-from xdsl.ir import SSAValue
+from xdsl.ir import Attribute, SSAValue
 
 from xomp.dialects import omp
 from xomp.transforms.builder import Builder, Operand, constant_of, ptr
@@ -128,7 +128,8 @@ class Iterations:
                     loop.index(b, position)
                     for loop, position in zip(self.loops, positions, strict=True)
                 ]
-                with _counted_loop(b, indices[-1], self.loops[-1].step, length) as indices[-1]:
+                step, hints = self.loops[-1].step, self.nest.attributes.get("llvm.loop_annotation")
+                with _counted_loop(b, indices[-1], step, length, hints) as indices[-1]:
                     self._place_body(b, indices)
                     if after_each:
                         after_each()
@@ -199,7 +200,7 @@ def inline_iteration(b: Builder, loop: omp.RegionOp, indices: Sequence[SSAValue]
 
 @contextmanager
 def _counted_loop(
-    b: Builder, first: SSAValue, step: SSAValue, count: SSAValue
+    b: Builder, first: SSAValue, step: SSAValue, count: SSAValue, hints: Attribute | None
 ) -> Generator[SSAValue]:
     """`count` iterations, at least one. The index is never compared, so it may end at `huge`."""
     done = b.split()
@@ -208,5 +209,7 @@ def _counted_loop(
     index, left = body.args
     yield index
     left = b.sub(left, 1, nsw=True)
-    b.cond_br(b.icmp("ne", left, 0), body, done, (b.add(index, step, nsw=True), left))
+    latch = b.cond_br(b.icmp("ne", left, 0), body, done, (b.add(index, step, nsw=True), left))
+    if hints is not None:
+        latch.properties["loop_annotation"] = hints
     b.resume(done)

@@ -1,0 +1,141 @@
+"""`fir-fuse-temporaries`: assign an array expression straight to its variable.
+
+Where Flang cannot rule out that the two sides of `a = b + c` overlap, as with any private array,
+it computes into a heap temporary and then copies that. The two loops can be one if each element
+that is read lies in another variable, or is the very element that is about to be written.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.dialects import fir
+from xomp.transforms.builder import constant_of
+from xomp.transforms.optimize.effects import NO_EFFECT, Effects
+from xomp.transforms.optimize.places import Content, Places, is_temporary
+from xomp.transforms.optimize.rewriting import (
+    between,
+    children,
+    descendants,
+    functions,
+    is_pure,
+    move_before,
+    same_value,
+    users,
+)
+
+
+class _Sweep(NamedTuple):
+    """A perfect loop nest whose body loads or stores each element of the temporary."""
+
+    loops: list[fir.DoLoopOp]
+    """Innermost first."""
+    element: fir.ArrayCoorOp
+    access: Operation
+
+    @property
+    def body(self) -> list[Operation]:
+        return children(self.loops[0])[:-1]
+
+
+def _sweep(element: fir.ArrayCoorOp) -> _Sweep | None:
+    loops: list[fir.DoLoopOp] = []
+    inner: Operation = element
+    for index in element.indices:
+        loop = inner.parent_op()
+        if not isinstance(loop, fir.DoLoopOp) or loop.results or loop.unordered is None:
+            return None
+        counts = constant_of(loop.lowerBound) == constant_of(loop.step) == 1
+        if not counts or index.owner is not inner.parent or (loops and len(children(loop)) > 2):
+            return None
+        loops.append(inner := loop)
+    is_plain = not element.slice and (not element.shape or element.shape.owner.name == "fir.shape")
+    match users(element.results[0]):
+        case [access] if is_plain and access.parent is element.parent:
+            return _Sweep(loops, element, access)
+        case _:
+            return None
+
+
+def _family(temporary: Operation) -> list[Operation]:
+    """The temporary, the ops that give it another name or type, and their users, in that order."""
+    family = [temporary]
+    for op in family:
+        if op is temporary or _renames(op):
+            family += users(op.results[0])
+    return family
+
+
+def _renames(op: Operation) -> bool:
+    if isinstance(op, fir.EmboxOp):
+        return not op.slice and op.shape is not None and op.shape.owner.name == "fir.shape"
+    return isinstance(op, fir.DeclareOp | fir.BoxAddrOp)
+
+
+def _sweeps(family: list[Operation]) -> tuple[_Sweep, _Sweep] | None:
+    """The nest that fills the temporary and the one that reads it, if it has no other use."""
+    others = [op for op in family[1:] if not (_renames(op) or isinstance(op, fir.FreeMemOp))]
+    sweeps = [_sweep(op) if isinstance(op, fir.ArrayCoorOp) else None for op in others]
+    by_access = {sweep.access.name: sweep for sweep in sweeps if sweep}
+    if len(sweeps) != 2 or by_access.keys() != {"fir.store", "fir.load"}:
+        return None
+    return by_access["fir.store"], by_access["fir.load"]
+
+
+def _indices(sweep: _Sweep) -> list[SSAValue]:
+    return list(sweep.element.indices)
+
+
+def _can_fuse(fill: _Sweep, copy: _Sweep, effects: Effects) -> bool:
+    gap = between(fill.loops[-1], copy.loops[-1])
+    stores = [op for op in copy.body if not is_pure(op) and op is not copy.access]
+    if gap is None or len(stores) != 1 or not isinstance(store := stores[0], fir.StoreOp):
+        return False
+    computation = [op for op in descendants(fill.loops[0]) if op is not fill.access]
+    if any(effects.of(op) != NO_EFFECT for op in (*gap, *computation)):
+        return False
+    target = effects.places.access(store.memref)
+    equal = dict(zip(_indices(fill), _indices(copy), strict=True))
+
+    def may_read_target(op: Operation) -> bool:
+        if isinstance(op, fir.CallOp):
+            return not effects.only_computes(op)
+        if not isinstance(op, fir.LoadOp):
+            return False
+        may_overlap = effects.places.access(op.memref).may_overlap(target)
+        return may_overlap and not same_value(op.memref, store.memref, equal)
+
+    is_copy = users(copy.access.results[0]) == [store] and target.content is Content.NUMBER
+    return is_copy and not any(map(may_read_target, computation))
+
+
+def _fuse(temporary: Operation, effects: Effects) -> None:
+    family = _family(temporary)
+    if (sweeps := _sweeps(family)) is None or not _can_fuse(*sweeps, effects):
+        return
+    fill, copy = sweeps
+    for old, new in zip(_indices(fill), _indices(copy), strict=True):
+        old.replace_all_uses_with(new)
+    for op in fill.body:
+        move_before(op, copy.access)
+    copy.access.results[0].replace_all_uses_with(fill.access.operands[0])
+    for op in (fill.access, copy.access, fill.loops[-1], *reversed(family)):
+        op.detach()
+        op.erase()
+
+
+@dataclass(frozen=True)
+class FuseTemporariesPass(ModulePass):
+    """Removes the temporary of an array assignment whose sides cannot interfere."""
+
+    name = "fir-fuse-temporaries"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        effects = Effects(Places(op))
+        for function in functions(op):
+            for temporary in filter(is_temporary, descendants(function)):
+                _fuse(temporary, effects)

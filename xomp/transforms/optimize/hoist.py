@@ -1,0 +1,128 @@
+"""`fir-hoist-loads`: read a descriptor or a scalar once, before the code that cannot change it.
+
+Flang reads an allocatable's descriptor again for each element, and a shared scalar for each use.
+LLVM can seldom move those loads: it knows neither that they are safe to do early, nor what other
+threads do. A load that leaves an `omp.parallel` becomes a value that the region captures.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.dialects import fir, omp
+from xomp.transforms.optimize.effects import Effects, Reach
+from xomp.transforms.optimize.places import Access, Content, Places, Trait
+from xomp.transforms.optimize.rewriting import (
+    Loop,
+    ancestors,
+    defined_in,
+    descendants,
+    functions,
+)
+
+
+def _components(address: SSAValue) -> tuple[SSAValue, list[fir.CoordinateOp]]:
+    """Splits `variable%a%b` into the variable and the ops that select the components."""
+    selectors: list[fir.CoordinateOp] = []
+    while isinstance(op := address.owner, fir.CoordinateOp) and not op.coor:
+        selectors.insert(0, op)
+        address = op.ref
+    return address, selectors
+
+
+def _exists(variable: SSAValue) -> bool:
+    """Whether this is a whole variable, and not an element or a pointee that might be missing."""
+    op = variable.owner
+    while isinstance(op, fir.DeclareOp | fir.ReboxOp):
+        if isinstance(op, fir.DeclareOp) and op.storage:
+            return True
+        op = op.operands[0].owner
+    if isinstance(op, fir.LoadOp):
+        # Only a host-associated variable is loaded and then declared.
+        return isinstance(op.memref.type, fir.LLVMPointerType)
+    return not isinstance(op, Operation) or isinstance(
+        op, fir.AllocaOp | fir.AddrOfOp | omp.ThreadprivateOp
+    )
+
+
+def _may_be_read_early(load: fir.LoadOp, access: Access) -> bool:
+    """Whether it is safe to do even where the program would not have reached it."""
+    variable, _ = _components(load.memref)
+    traits = access.place.traits
+    if access.content is Content.OTHER or fir.is_assumed_rank(load.memref.type):
+        return False
+    if Trait.NAMED not in traits or Trait.OPTIONAL in traits:
+        return False
+    if Trait.PARTIAL in traits and access.place.path:
+        return False
+    return _exists(variable)
+
+
+def _is_destination(op: Operation, reach: Reach) -> bool:
+    """Whether a load that `op` does not write can go just before it."""
+    parent = op.parent_op()
+    if isinstance(parent, omp.LoopWrapper | fir.DoConcurrentOp):
+        return False
+    if isinstance(op, omp.ParallelOp):
+        # In a kernel, the constructs around it must stay directly nested.
+        return op.enclosing_construct() is None
+    # The barrier of a worksharing loop follows its last iteration.
+    is_loop = isinstance(op, Loop | fir.DoConcurrentOp)
+    return isinstance(op, omp.LoopWrapper) or (is_loop and reach is Reach.THREAD)
+
+
+class _Hoister:
+    def __init__(self, module: ModuleOp) -> None:
+        self.places = Places(module)
+        self.effects = Effects(self.places)
+        self.hoisted: dict[Hashable, SSAValue] = {}
+
+    def destination(self, load: fir.LoadOp) -> Operation | None:
+        """The outermost loop or parallel region that the load can leave."""
+        variable, _ = _components(load.memref)
+        found = None
+        for op in ancestors(load):
+            if defined_in(variable, op):
+                break
+            access, effect = self.places.access(load.memref), self.effects.of(op)
+            if effect.may_write(access) or not _may_be_read_early(load, access):
+                break
+            if _is_destination(op, effect.reach):
+                found = op
+        return found
+
+    def hoist(self, load: fir.LoadOp) -> None:
+        if (anchor := self.destination(load)) is None:
+            return
+        assert anchor.parent is not None
+        variable, selectors = _components(load.memref)
+        key = (anchor, variable, *(tuple(op.indices) for op in selectors))
+        if key not in self.hoisted:
+            for op in (*selectors, load):
+                copy = op.clone({op.operands[0]: variable})
+                anchor.parent.insert_op_before(copy, anchor)
+                variable = copy.results[0]
+            self.hoisted[key] = variable
+        load.results[0].replace_all_uses_with(self.hoisted[key])
+        for op in (load, *reversed(selectors)):
+            if op.results[0].first_use is None:
+                op.detach()
+                op.erase()
+
+
+@dataclass(frozen=True)
+class HoistLoadsPass(ModulePass):
+    """Moves loads of unchanging descriptors and scalars out of loops and parallel regions."""
+
+    name = "fir-hoist-loads"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        hoister = _Hoister(op)
+        for function in functions(op):
+            for load in descendants(function):
+                if isinstance(load, fir.LoadOp) and load.parent_op() is not function:
+                    hoister.hoist(load)

@@ -1,0 +1,160 @@
+"""`omp-reassociate-reductions`: let LLVM reorder the updates of a reduction variable.
+
+OpenMP combines a reduction's contributions in no particular order, so a loop may keep partial
+results in vector lanes. Only the operations that lead from the variable back to it, and that are
+the clause's own operator, are relaxed. All other arithmetic stays as it was written.
+"""
+
+import math
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects import arith
+from xdsl.dialects.builtin import AnyFloat, FloatAttr, ModuleOp
+from xdsl.ir import Operation, SSAValue
+from xdsl.passes import ModulePass
+from xdsl.utils.hints import isa
+
+from xomp.dialects import fir, omp
+from xomp.transforms.optimize.places import Places
+from xomp.transforms.optimize.rewriting import (
+    Cursor,
+    children,
+    descendants,
+    functions,
+    is_pure,
+    same_value,
+)
+
+_OPERATORS = {
+    **dict.fromkeys(("arith.addf", "arith.subf", "fir.addc", "fir.subc"), "+"),
+    **dict.fromkeys(("arith.mulf", "fir.mulc"), "*"),
+    **dict.fromkeys(("arith.maxnumf", "arith.maximumf"), "max"),
+    **dict.fromkeys(("arith.minnumf", "arith.minimumf"), "min"),
+}
+_SUBTRACTIONS = ("arith.subf", "fir.subc")
+_PICKED_BY = {2: "max", 3: "max", 4: "min", 5: "min"}
+"""What `a PREDICATE b ? a : b` is, for ogt, oge, olt and ole."""
+_OPPOSITE = {"max": "min", "min": "max"}
+_EXTREMES = {"max": (arith.MaxnumfOp, "ogt", -math.inf), "min": (arith.MinnumfOp, "olt", math.inf)}
+_Flag = arith.FastMathFlag
+
+
+def _operation(op: Operation) -> tuple[str | None, list[SSAValue]]:
+    """The operator and its operands. Flang writes MAX and MIN as a comparison and a select."""
+    test = op.operands[0].owner if isinstance(op, arith.SelectOp) else None
+    if not isinstance(test, arith.CmpfOp):
+        return _OPERATORS.get(op.name), list(op.operands)
+    choices = list(op.operands[1:])
+    is_extreme = choices == list(test.operands)
+    return _PICKED_BY.get(test.predicate.value.data) if is_extreme else None, choices
+
+
+def _operator_of(recipe: Operation) -> str | None:
+    assert isinstance(recipe, omp.DeclareReductionOp)
+    found = {_operation(op)[0] for op in recipe.reductionRegion.walk()} - {None}
+    return found.pop() if len(found) == 1 else None
+
+
+def _reads(value: SSAValue, store: fir.StoreOp, places: Places) -> bool:
+    load = value.owner
+    return isinstance(load, fir.LoadOp) and places.of(load.memref) == places.of(store.memref)
+
+
+def _chain(
+    value: SSAValue, store: fir.StoreOp, operator: str, places: Places
+) -> list[tuple[Operation, int]] | None:
+    """The ops from the variable's load up to `value`, each with the operand that is on the way."""
+    if _reads(value, store, places):
+        return []
+    op = value.owner
+    if not isinstance(op, Operation) or (found := _operation(op))[0] != operator:
+        return None
+    for position, operand in enumerate(found[1][: 1 if op.name in _SUBTRACTIONS else 2]):
+        if (chain := _chain(operand, store, operator, places)) is not None:
+            return [*chain, (op, position)]
+    return None
+
+
+def _extreme(cursor: Cursor, operator: str, so_far: SSAValue, candidate: SSAValue) -> SSAValue:
+    """LLVM vectorises a maximum only if it sees no NaN, so a NaN is first made the least value."""
+    kind, predicate, worst = _EXTREMES[operator]
+    assert isa(so_far.type, AnyFloat)
+    limit = cursor.value(arith.ConstantOp(FloatAttr(worst, so_far.type)))
+    is_number = cursor.value(arith.CmpfOp(candidate, limit, predicate))
+    number = cursor.value(arith.SelectOp(is_number, candidate, limit))
+    flags = arith.FastMathFlagsAttr([_Flag.NO_NANS, _Flag.NO_SIGNED_ZEROS])
+    return cursor.value(kind(so_far, number, flags))
+
+
+def _relax(op: Operation, position: int, operator: str) -> None:
+    if operator not in _EXTREMES:
+        stated = op.properties.get("fastmath")
+        flags = stated.data if isinstance(stated, arith.FastMathFlagsAttr) else ()
+        op.properties["fastmath"] = arith.FastMathFlagsAttr([*flags, _Flag.REASSOC])
+    elif isinstance(op, arith.SelectOp):
+        operands = op.operands[1 + position], op.operands[2 - position]
+        op.result.replace_all_uses_with(_extreme(Cursor(op), operator, *operands))
+        op.detach()
+        op.erase()
+
+
+def _reads_only(op: Operation) -> bool:
+    return is_pure(op) or isinstance(op, fir.LoadOp)
+
+
+def _relax_conditional(store: fir.StoreOp, operator: str) -> None:
+    """`if (x > largest) largest = x` is a maximum too."""
+    branch = store.parent_op()
+    if not isinstance(branch, fir.IfOp) or branch.results or branch.elseRegion.blocks:
+        return
+    test, quiet = branch.condition.owner, [op for op in children(branch)[:-1] if op is not store]
+    if not isinstance(test, arith.CmpfOp) or not all(map(_reads_only, quiet)):
+        return
+    op = branch.prev_op
+    while op is not None and _reads_only(op):
+        quiet.append(op)
+        op = op.prev_op
+    picked = _PICKED_BY.get(test.predicate.value.data)
+    if picked not in (operator, _OPPOSITE[operator]):
+        return
+    candidate, so_far = test.operands if picked == operator else reversed(test.operands)
+    load = so_far.owner
+    if (
+        isinstance(load, fir.LoadOp)
+        and load in quiet
+        and load.memref is store.memref
+        and same_value(candidate, store.value, {}, set(quiet))
+    ):
+        cursor = Cursor(branch)
+        extreme = _extreme(cursor, operator, so_far, candidate)
+        cursor.add(fir.StoreOp.create(operands=[extreme, store.memref]))
+        branch.detach()
+        branch.erase()
+
+
+def _relax_update(store: fir.StoreOp, places: Places) -> None:
+    recipe = places.of(store.memref).reduction
+    if recipe is None or (operator := _operator_of(places.symbols[recipe])) is None:
+        return
+    if chain := _chain(store.value, store, operator, places):
+        for op, position in chain:
+            _relax(op, position, operator)
+    elif operator in _EXTREMES:
+        _relax_conditional(store, operator)
+
+
+@dataclass(frozen=True)
+class ReassociatePass(ModulePass):
+    """Marks the floating-point updates of reduction variables as free to be reordered."""
+
+    name = "omp-reassociate-reductions"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        if not any(isinstance(child, omp.DeclareReductionOp) for child in op.ops):
+            return
+        places = Places(op)
+        for function in functions(op):
+            for store in descendants(function):
+                if isinstance(store, fir.StoreOp):
+                    _relax_update(store, places)

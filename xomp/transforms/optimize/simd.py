@@ -1,0 +1,68 @@
+"""`omp-annotate-simd`: pass on the promise of `simd`, that iterations may run side by side.
+
+The loop names an *access group*, and LLVM assumes no dependence between iterations if every load
+and store in the loop belongs to it. Private storage stays outside the group, because all lanes
+still share one copy: the loop is vectorised once that storage has become registers.
+
+`safelen` promises less, and LLVM has no way to say how much, so it has to prove those loops safe.
+`simdlen` is only a preference, and LLVM chooses the width for the processor at hand.
+"""
+
+from dataclasses import dataclass
+from itertools import count
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ArrayAttr, ModuleOp
+from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.dialects import fir, llvm, omp
+from xomp.transforms.optimize.places import ANYWHERE, Places, Trait
+from xomp.transforms.optimize.rewriting import defined_in, descendants, functions
+
+_HINTS = "llvm.loop_annotation"
+
+
+def _is_shared(op: fir.LoadOp | fir.StoreOp, simd: omp.SimdOp, places: Places) -> bool:
+    """Whether it is an element of one of the user's arrays, or a load of something else shared."""
+    place = places.of(op.memref)
+    if place == ANYWHERE or Trait.PRIVATE in place.traits:
+        return False
+    if isinstance(place.variable, SSAValue) and defined_in(place.variable, simd):
+        return False
+    if place.variable is not None and Trait.NAMED not in place.traits:
+        return False
+    return isinstance(op, fir.LoadOp) or not isinstance(op.memref.owner, fir.DeclareOp)
+
+
+def _annotate(simd: omp.SimdOp, places: Places, identity: int) -> None:
+    nest = simd.loop_nest
+    body = descendants(nest)
+    is_ordered = any(isinstance(op, omp.OrderedRegionOp | omp.ScanOp) for op in body)
+    if simd.if_expr or simd.safelen is not None or is_ordered or _HINTS in nest.attributes:
+        return
+    group = llvm.AccessGroupAttr.of(id=llvm.DistinctAttr(identity))
+    nest.attributes[_HINTS] = llvm.LoopAnnotationAttr.of(parallelAccesses=ArrayAttr([group]))
+    for op in body:
+        if isinstance(op, fir.LoadOp | fir.StoreOp) and _is_shared(op, simd, places):
+            _join_group(op, group)
+
+
+def _join_group(op: Operation, group: Attribute) -> None:
+    stated = op.properties.get("accessGroups")
+    op.properties["accessGroups"] = ArrayAttr([*getattr(stated, "data", ()), group])
+
+
+@dataclass(frozen=True)
+class AnnotateSimdPass(ModulePass):
+    """Marks the accesses of `simd` loops as independent."""
+
+    name = "omp-annotate-simd"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        ops = [inner for function in functions(op) for inner in descendants(function)]
+        # Flang numbers its own groups from 0, and has fewer than there are ops.
+        places, identities = Places(op), count(len(ops))
+        for simd in ops:
+            if isinstance(simd, omp.SimdOp):
+                _annotate(simd, places, next(identities))

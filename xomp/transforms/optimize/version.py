@@ -1,0 +1,140 @@
+"""`fir-version-loops`: give an innermost loop a second version for contiguous arrays.
+
+An assumed-shape dummy or a pointer has its strides in its descriptor, and LLVM vectorises only
+what it can see to be adjacent. Nearly always the first stride is the element's size:
+
+    if (stride(a, 1) == 8 .and. stride(b, 1) == 8) then   ! the loop, indexing plain columns
+    else                                                  ! the loop as it was
+
+An `omp.loop_nest` must stay in its wrappers, so there the test goes inside, and LLVM lifts it out.
+"""
+
+from dataclasses import dataclass
+from functools import reduce
+
+from xdsl.context import Context
+from xdsl.dialects import arith
+from xdsl.dialects.builtin import ModuleOp, UnitAttr
+from xdsl.ir import Operation, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.abi.layout import size_of
+from xomp.dialects import fir, omp
+from xomp.transforms.builder import constant_of
+from xomp.transforms.optimize.places import Content, flags_of
+from xomp.transforms.optimize.rewriting import (
+    INDEX,
+    Cursor,
+    Loop,
+    ancestors,
+    children,
+    defined_in,
+    descendants,
+    functions,
+    move_before,
+)
+
+VERSIONS = "xomp.versions"
+"""Marks the `fir.if` that chooses between the two."""
+_LARGEST_BODY = 1500
+_Flag = fir.FortranVariableFlags
+
+
+def _has_open_stride(box: SSAValue) -> bool:
+    """Whether the box surely exists, and only the running program knows its first stride."""
+    match op := box.owner:
+        case fir.DeclareOp():
+            is_ruled_out = flags_of(op) & {_Flag.CONTIGUOUS, _Flag.OPTIONAL, _Flag.VOLATILE}
+            return not is_ruled_out and _has_open_stride(op.memref)
+        case fir.ReboxOp():
+            return (not op.slice or _keeps_first_stride(op.slice)) and _has_open_stride(op.box)
+        case fir.LoadOp():
+            return fir.is_pointer(box.type)
+        case _:
+            return not isinstance(op, Operation)
+
+
+def _keeps_first_stride(slice: SSAValue) -> bool:
+    op = slice.owner
+    return isinstance(op, fir.SliceOp) and not op.fields and constant_of(op.triples[2]) == 1
+
+
+def _is_strided(op: fir.ArrayCoorOp, loop: Operation) -> bool:
+    is_number = Content.of(fir.scalar_type(op.memref.type)) is Content.NUMBER
+    is_plain = isinstance(op.memref.type, fir.BoxType) and is_number and not op.slice
+    is_plain &= not op.shape or isinstance(op.shape.owner, fir.ShiftOp | fir.ShapeShiftOp)
+    return is_plain and not defined_in(op.memref, loop) and _has_open_stride(op.memref)
+
+
+def _are_contiguous(cursor: Cursor, boxes: list[SSAValue]) -> SSAValue:
+    def is_contiguous(box: SSAValue) -> SSAValue:
+        dimension = fir.BoxDimsOp.create(operands=[box, cursor.index(0)], result_types=[INDEX] * 3)
+        size = cursor.index(size_of(fir.scalar_type(box.type)))
+        return cursor.value(arith.CmpiOp(cursor.add(dimension)[2], size, "eq"))
+
+    return reduce(lambda a, b: cursor.value(arith.AndIOp(a, b)), map(is_contiguous, boxes))
+
+
+def _index_column(op: fir.ArrayCoorOp) -> None:
+    """Makes `a(i, j)` into `column(i - lower)`, where the column starts at `a(lower, j)`."""
+    cursor, element = Cursor(op), op.results[0].type
+    shift = op.shape.owner if op.shape else None
+    lower = cursor.index(shift.operands[0] if isinstance(shift, Operation) else 1)
+    start = op.clone()
+    start.operands[len(op.operands) - len(op.typeparams) - len(op.indices)] = lower
+    type = fir.ReferenceType(fir.SequenceType((None,), fir.unwrap_reference(element)))
+    column = cursor.convert(cursor.value(start), type)
+    nsw = arith.IntegerOverflowAttr([arith.IntegerOverflowFlag.NSW])
+    offset = cursor.value(arith.SubiOp(cursor.index(op.indices[0]), lower, overflow=nsw))
+    address = fir.CoordinateOp.create(
+        operands=[column, offset], result_types=[element], properties={"baseType": type}
+    )
+    op.results[0].replace_all_uses_with(cursor.value(address))
+    op.detach()
+    op.erase()
+
+
+def _version(loop: Operation) -> None:
+    body = descendants(loop)
+    if len(body) > _LARGEST_BODY or len(loop.regions[0].blocks) > 1:
+        return
+    if any(isinstance(op, Loop | omp.RegionOp) or VERSIONS in op.attributes for op in body):
+        return
+    strided = [op for op in body if isinstance(op, fir.ArrayCoorOp) and _is_strided(op, loop)]
+    if not strided or any(VERSIONS in op.attributes for op in ancestors(loop)):
+        return
+    is_free = isinstance(loop, fir.DoLoopOp | fir.IterWhileOp)
+    ops = [loop] if is_free else [op for op in children(loop) if op.name != "omp.yield"]
+    results = loop.results if is_free else ()
+    outside = loop
+    while isinstance(parent := outside.parent_op(), omp.LoopWrapper | fir.DoConcurrentOp):
+        outside = parent
+    boxes = list(dict.fromkeys(op.memref for op in strided))
+    if any(defined_in(box, outside) for box in boxes):
+        return
+    condition = _are_contiguous(Cursor(outside), boxes)
+    branch, fast, slow = Cursor(ops[0]).branch(condition, *(result.type for result in results))
+    branch.attributes[VERSIONS] = UnitAttr()
+    for old, new in zip(results, branch.results, strict=True):
+        old.replace_all_uses_with(new)
+    copies: dict[SSAValue, SSAValue] = {}
+    assert slow.parent is not None
+    for op in ops:
+        slow.parent.insert_op_before(op.clone(copies), slow)
+        move_before(op, fast)
+    fast.operands, slow.operands = results, [copies[result] for result in results]
+    for op in strided:
+        _index_column(op)
+
+
+@dataclass(frozen=True)
+class VersionLoopsPass(ModulePass):
+    """Duplicates innermost loops over arrays of unknown stride, for the case of unit stride."""
+
+    name = "fir-version-loops"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        for function in functions(op):
+            for loop in descendants(function):
+                if isinstance(loop, Loop):
+                    _version(loop)
