@@ -88,6 +88,71 @@ def test_arguments_input_and_stop_code(interpret):
     assert (done.returncode, done.stdout) == (7, "hello 5\n")
 
 
+def test_c_library_writes_unseen_and_calls_back(xomp, tmp_path):
+    (tmp_path / "lib.c").write_text("""
+        typedef struct { double x; int n; } pair;
+        pair tabulate(int *a, int n, int (*f)(int)) {
+          for (int i = 0; i < n; i++) a[i] = f(i);
+          return (pair){0.5, n};
+        }""")
+    (tmp_path / "p.f90").write_text("""use iso_c_binding
+        type, bind(c) :: pair
+          real(c_double) :: x
+          integer(c_int) :: n
+        end type
+        interface
+          type(pair) function tabulate(a, n, f) bind(c)
+            import
+            integer(c_int) :: a(*)
+            integer(c_int), value :: n
+            type(c_funptr), value :: f
+          end function
+          integer function square(i) bind(c)
+            integer, value :: i
+          end function
+        end interface
+        integer :: a(4)
+        !$omp target data map(from: a)
+        !$omp end target data
+        print '(f3.1,i2)', tabulate(a, 4, c_funloc(square))
+        print '(4i2)', a
+        end
+        integer function square(i) bind(c)
+          integer, value :: i
+          square = i * i
+        end""")
+    done = xomp("check", "p.f90", "lib.c", cwd=tmp_path)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "0.5 4\n 0 1 4 9\n", "")
+
+
+def test_spin_waits_let_other_threads_run(interpret):
+    done = interpret("""use omp_lib
+        integer :: atomic = 0, flushed = 0, seen
+        integer, volatile :: plain = 0
+        !$omp parallel num_threads(2) private(seen)
+        if (omp_get_thread_num() == 0) then
+          seen = 0
+          do while (seen == 0)
+            !$omp atomic read
+            seen = atomic
+          end do
+          flushed = 1
+          do while (plain == 0)
+          end do
+          print '(a)', 'done'
+        else
+          !$omp atomic write
+          atomic = 1
+          do while (flushed == 0)
+            !$omp flush
+          end do
+          plain = 1
+        end if
+        !$omp end parallel
+        end""")
+    assert done.stdout == "done\n", done.stderr
+
+
 def test_deadlock_says_where_each_thread_waits(interpret):
     done = interpret("""use omp_lib
         integer(omp_lock_kind) :: lock

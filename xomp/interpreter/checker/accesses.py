@@ -200,7 +200,10 @@ class CheckingGuard(Guard):
             start = (pair.device if on_device else pair.host) - address
             host, device = pair.contents()
             marks = stale[start : start + pair.size]
-            if host != device and any(
+            if host == device:
+                for twin in (pair.host, pair.device):
+                    self.shadow.change(twin, pair.size, set=MIRRORED, clear=STALE)
+            elif any(
                 mark == STALE and a != b for mark, a, b in zip(marks, host, device, strict=True)
             ):
                 return self.diagnosis.stale(pair.mapping, on_device, operand)

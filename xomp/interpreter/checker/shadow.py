@@ -140,11 +140,14 @@ class Shadow:
         undefined = only(states, UNDEFINED)
         if UNDEFINED not in undefined:
             return None
-        numbers = array("H", read_bytes(self._origins_at(address), len(states) * _ORIGIN_SIZE))
+        origins = read_bytes(self._origins_at(address), len(states) * _ORIGIN_SIZE)
         if history:
+            # An array nearly always has one origin throughout.
+            repeats = len(states) if origins == origins[:_ORIGIN_SIZE] * len(states) else 1
+            numbers = array("H", origins[: len(origins) // repeats])
             renamed = {number: self._extended(number, history) for number in set(numbers)}
-            numbers = array("H", map(renamed.__getitem__, numbers))
-        return Taint(undefined, numbers.tobytes())
+            origins = array("H", map(renamed.__getitem__, numbers)).tobytes() * repeats
+        return Taint(undefined, origins)
 
     def _extended(self, number: int, history: dict[str, Any]) -> int:
         origin = self._origins[number]
