@@ -206,7 +206,7 @@ def _inquiry(value: SSAValue) -> str | None:
         case fir.UnboxCharOp() if name:
             return f"len({name})"
         case fir.BoxDimsOp() if name and (dimension := constant_of(op.operands[1])) is not None:
-            forms = {op.lower_bound: f"lbound({name}, {dimension + 1})"}
-            return size_name(name, dimension) if value is op.extent else forms.get(value)
+            lower_bound = f"lbound({name}, {dimension + 1})" if value is op.lower_bound else None
+            return size_name(name, dimension) if value is op.extent else lower_bound
         case _:
             return None

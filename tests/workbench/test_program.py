@@ -14,6 +14,7 @@ from xdsl.rewriter import Rewriter
 
 import xomp
 
+in_worker = pytest.mark.usefixtures("worker")
 DOCS = Path(__file__).parents[2] / "docs"
 ADD = """
 subroutine add(a, b)
@@ -58,7 +59,8 @@ class SubtractInstead(ModulePass):
             Rewriter.replace_op(add, arith.SubiOp(*add.operands))
 
 
-def test_a_pass_between_stages_changes_the_compiled_code(worker):
+@in_worker
+def test_a_pass_between_stages_changes_the_compiled_code():
     program = xomp.loads(ADD, level=0).lower(until="omp-classify-kernels")
     assert "kernel_type(generic)" in str(program)
     a = np.zeros(4, np.int32)
@@ -67,7 +69,8 @@ def test_a_pass_between_stages_changes_the_compiled_code(worker):
     assert "omp.target " not in str(program)
 
 
-def test_several_files_with_options(worker, tmp_path):
+@in_worker
+def test_several_files_with_options(tmp_path):
     (tmp_path / "half.c").write_text("int half(int x) { return x / 2; }")
     (tmp_path / "my file.F90").write_text(
         "integer function f()\ninterface\ninteger function half(x) bind(c)\n"
@@ -113,7 +116,8 @@ def test_wrong_settings():
         xomp.load("missing.f90")
 
 
-def test_libraries_may_be_dropped_in_any_order(worker):
+@in_worker
+def test_libraries_may_be_dropped_in_any_order():
     program, a = xomp.loads(ADD, level=0), np.zeros(4, np.int32)
     kept = [program.compile()]
     for _ in range(4):
@@ -144,7 +148,8 @@ def resources():
     )
 
 
-def test_two_hundred_compilations_leave_nothing_behind(worker):
+@in_worker
+def test_two_hundred_compilations_leave_nothing_behind():
     program, a = xomp.loads(ADD, level=0), np.zeros(4, np.int32)
     for count in range(200):
         if count == 50:

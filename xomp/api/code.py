@@ -11,7 +11,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, cast
 
 from xomp.backend.jit import Jit
 
@@ -56,6 +56,7 @@ class Code:
             _in_use.add(self._jit)
         if self._has_threadprivate:
             _pinned.add(self._jit)
+            cast("weakref.finalize[..., Jit]", self._jit.close).atexit = False
         self._jit.start()
 
 

@@ -5,10 +5,10 @@ and the formulas of its extents.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from xdsl.dialects import func
@@ -58,8 +58,8 @@ class Dummy:
     """None for an `!llvm.ptr`, which takes any."""
     extents: tuple[Formula | None, ...] | None = ()
     """None for any rank; an extent is None where it is assumed or beyond a formula."""
-    order: str | None = None
-    """ "F" or "C", if the elements must be contiguous."""
+    order: Literal["F", "C"] | None = None
+    """In which the elements must be contiguous, if they must."""
     length: Formula | None = None
     """Of a string, unless that is assumed."""
     flags: frozenset[str] = frozenset()
@@ -129,7 +129,9 @@ def _dummies(function: func.FuncOp | llvm.FuncOp) -> Iterator[Dummy]:
         if isinstance(op, fir.DeclareOp) and op.dummy_scope
     }
     for position, argument in enumerate(entry.args):
-        stated = function.arg_attrs.data[position].data if function.arg_attrs else {}
+        stated: Mapping[str, Attribute] = (
+            function.arg_attrs.data[position].data if function.arg_attrs else {}
+        )
         given = stated.get("fir.bindc_name")
         name = given.data if isinstance(given, StringAttr) else f"arg{position}"
         if "llvm.byval" in stated:

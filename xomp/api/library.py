@@ -118,14 +118,14 @@ class Procedure:
         words = [word for dummy, array in pairs for word in arguments.words_of(dummy, array)]
         strings = (array for dummy, array in pairs if dummy.way is Way.STRING)
         words += [ctypes.c_int64(0 if array is None else array.itemsize) for array in strings]
-        in_registers = returned is not None and returned.ndim == 0
-        if returned is not None and not in_registers:
-            words.insert(0, ctypes.c_void_p(returned.ctypes.data))
-        result_type = arguments.c_type(returned.dtype) if in_registers else None
-        value = self._code.call(self._interface.symbol, result_type, words)
-        if in_registers:
-            is_complex = returned.dtype.kind == "c"
-            returned[()] = complex(value.real, value.imag) if is_complex else value
+        symbol = self._interface.symbol
+        if returned is None:
+            self._code.call(symbol, None, words)
+        elif returned.ndim:
+            self._code.call(symbol, None, [ctypes.c_void_p(returned.ctypes.data), *words])
+        else:
+            value = self._code.call(symbol, arguments.c_type(returned.dtype), words)
+            returned[()] = complex(value.real, value.imag) if returned.dtype.kind == "c" else value
 
 
 def _check_shapes(dummies: Sequence[Dummy], arrays: Mapping[str, Array]) -> dict[str, int]:

@@ -105,7 +105,7 @@ class Program:
         """Finish lowering, and load the code into this process."""
         with self._linking() as foreign:
             jit = driver.load_in_process(self.module, self._options, foreign)
-        return Library(Code(jit, declared_symbols(self.module)), self._interfaces)
+        return Library(Code(jit, set(declared_symbols(self.module))), self._interfaces)
 
     def run(
         self, *arguments: str, input: str = "", timeout: float | None = None

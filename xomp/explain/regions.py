@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import place_of
@@ -101,7 +101,8 @@ def _kernel(target: omp.TargetOp, oversubscribed: bool) -> Kernel:
 
 
 def _host_values(target: omp.TargetOp) -> Iterator[HostValue]:
-    on_host = dict(zip(target.block_args("host_eval_vars"), target.host_eval_vars, strict=True))
+    arguments = target.block_args("host_eval_vars")
+    on_host = dict[SSAValue, SSAValue](zip(arguments, target.host_eval_vars, strict=True))
     constructs = [op for op in target.walk() if isinstance(op, omp.RegionOp)]
     for op, names in launch_operands(constructs):
         for name in names:

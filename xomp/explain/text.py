@@ -14,7 +14,6 @@ _OPERANDS = {
 }
 _ROLES = {"descriptor": "descriptor", "partial": "only these members", "value": "by value"}
 """What to show in place of a map type."""
-_MOTIONS = {("to", "from"): "tofrom", ("to",): "to", ("from",): "from", (): "alloc"}
 
 
 def as_text(regions: Sequence[Region]) -> str:
@@ -66,7 +65,7 @@ def _rows(entry: Map, branch: str, indent: str, name: str = "") -> Iterator[tupl
 
 def _map_type(entry: Map) -> str:
     motion = tuple(flag for flag in entry.flags if flag in ("to", "from"))
-    words = [_ROLES.get(entry.role) or _MOTIONS[motion]]
+    words = [_ROLES.get(entry.role) or "".join(motion) or "alloc"]
     if entry.clause != "map":
         words = [entry.clause]
     elif entry.role != "value":
