@@ -10,6 +10,7 @@ import shutil
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -17,11 +18,11 @@ from xomp.backend.tools import ToolError, run_tool, scratch_folder
 from xomp.options import Options
 from xomp.toolchain import find_flang
 
-_MLIR_FLAGS = (
-    "--enable-delayed-privatization-staging",  # or `private` on `target` aborts
-    "--mlir-print-op-generic",  # the only lossless syntax
-    "--mlir-print-debuginfo",
-)
+# The generic syntax is the only lossless one.
+_PRINTING = ("-mmlir", "--mlir-print-op-generic", "-mmlir", "--mlir-print-debuginfo")
+_STAGING = ("-mmlir", "--enable-delayed-privatization-staging")
+"""Without this, `private` on `target` aborts."""
+_FIRSTPRIVATE_STRING = re.compile(r'"omp\.target"\(.*_firstprivate_(?:boxchar_)?c\d')
 _FIXED_FORM_SUFFIXES = (".f", ".for", ".f77", ".ftn", ".fpp")
 
 _STATEMENT = r"(?:^|;)[ \t\d]*"
@@ -50,18 +51,24 @@ def emit_fir(sources: Sequence[Path], options: Options | None = None) -> list[st
     options = options or Options()
     # At -O2 Flang inlines array intrinsics, which a GPU could not call in flang-rt.
     level = 2 if options.device == "cuda" else min(options.level, 2)
-    flags = [
-        "-emit-fir",
-        f"-O{level}",
-        *(word for flag in _MLIR_FLAGS for word in ("-mmlir", flag)),
-    ]
+    flags = ["-emit-fir", f"-O{level}", *_PRINTING]
     with scratch_folder() as folder:
         _adapt_mpi_header(options, folder)
         texts = {
-            source: _run(source, flags, options, folder)
+            source: _fir_of(source, flags, options, folder)
             for source in _modules_first(sources, options, folder)
         }
     return [_with_users_paths(texts[source], source, _location) for source in sources]
+
+
+def _fir_of(source: Path, flags: Sequence[str], options: Options, folder: Path) -> str:
+    text = _run(source, [*flags, *_STAGING], options, folder)
+    if _FIRSTPRIVATE_STRING.search(text):
+        # With staging, a string that a kernel merely mentions looks the same as a firstprivate
+        # one, though it should be mapped. Flang does without, unless a target has such clauses.
+        with suppress(ToolError):
+            return _run(source, flags, options, folder)
+    return text
 
 
 def search_path(source: Path, options: Options) -> list[Path]:
@@ -99,7 +106,8 @@ def _run(source: Path, flags: Sequence[str], options: Options, folder: Path) -> 
     messages = _with_users_paths(done.stderr, source, _location)
     messages = _MLIR_STYLE.sub(r"\2:\3:\4: \1: ", _NOISE.sub("", messages))
     messages = _with_users_paths(f"\n{messages}", source, "\n{}".format).lstrip()
-    if done.returncode == 0:
+    # After some errors Flang goes on to print wrong FIR, and reports success.
+    if done.returncode == 0 and not _LOCATED.search(messages):
         sys.stderr.write(messages)
         return done.stdout
     lines = messages.partition("PLEASE submit a bug report")[0].rstrip().split("\n")

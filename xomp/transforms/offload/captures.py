@@ -21,7 +21,7 @@ from xdsl.passes import ModulePass
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags, DataSharingClauseType
 from xomp.transforms.offload.deepen_maps import has_allocatables
-from xomp.transforms.offload.fir_maps import MapBuilder, optional_variable, origins
+from xomp.transforms.offload.fir_maps import MapBuilder, attributes_of, optional_variable, origins
 from xomp.transforms.offload.map_tree import (
     MOTION,
     OPTIONAL,
@@ -56,6 +56,15 @@ def choose_for_variable(tree: MapNode, clause: str, symbols: Symbols) -> None:
         tree.by_copy = False
 
 
+def map_strings(tree: MapNode, clause: str, symbols: Symbols) -> None:
+    """A string is no scalar to OpenMP, so it is `tofrom` by default. Flang passes it by copy."""
+    is_implicit = tree.by_copy and tree.name and tree.flags is ClauseMapFlags.IMPLICIT
+    if is_implicit and isinstance(tree.op.var_type, fir.CharacterType):
+        is_constant = fir.FortranVariableFlags.INTENT_IN in attributes_of(tree.op.var_ptr)
+        tree.by_copy = False
+        tree.flags |= ClauseMapFlags.TO if is_constant else MOTION
+
+
 def mark_optional(tree: MapNode, clause: str, symbols: Symbols) -> None:
     variable = optional_variable(tree.op.var_ptr)
     if variable is None or not tree.by_copy:
@@ -72,7 +81,11 @@ def mark_optional(tree: MapNode, clause: str, symbols: Symbols) -> None:
         first.set_clause("var_ptr", [address])
 
 
-RULES: tuple[Callable[[MapNode, str, Symbols], None], ...] = (choose_for_variable, mark_optional)
+RULES: tuple[Callable[[MapNode, str, Symbols], None], ...] = (
+    choose_for_variable,
+    map_strings,
+    mark_optional,
+)
 
 
 def capture_original(tree: MapNode, recipe: omp.PrivateClauseOp) -> None:
