@@ -16,9 +16,9 @@ from operator import add, mul, sub
 
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import IndexType, IntegerType
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
-from xomp.dialects import fir
+from xomp.dialects import fir, omp
 from xomp.transforms.builder import constant_of
 from xomp.transforms.offload.fir_maps import stored_value
 
@@ -130,6 +130,8 @@ def variable_name(value: SSAValue) -> str | None:
     match op := value.owner:
         case fir.DeclareOp():
             return source_name(op.uniq_name.data)
+        case Block() if isinstance(op.parent_op(), omp.DeclareMapperOp):
+            return "each"  # Only a user's mapper declares a name for its element.
         case fir.LoadOp() | fir.BoxAddrOp() | fir.ConvertOp() | fir.EmboxCharOp():
             return variable_name(op.operands[0])
         case fir.ReboxOp() if len(op.operands) == 1:

@@ -71,6 +71,12 @@ contains
     address = loc(a) + rank(a)
   end function
 
+  integer(8) function c_address(p) bind(c)
+    use iso_c_binding, only: c_ptr
+    type(c_ptr), value :: p
+    c_address = transfer(p, c_address)
+  end function
+
   function squares(n)
     integer, intent(in) :: n
     integer :: squares(n), i

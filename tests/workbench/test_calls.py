@@ -15,8 +15,8 @@ SOURCE = Path(__file__).with_name("procedures.f90")
 
 
 @functools.cache
-def library(level=2):
-    return xomp.load(SOURCE, level=level).compile()
+def library():
+    return xomp.load(SOURCE).compile()
 
 
 def read_only(array):
@@ -35,16 +35,15 @@ def output_of(action, path):
     return path.read_text()
 
 
-@pytest.mark.parametrize("level", [0, 2])
 @pytest.mark.parametrize("order", ["F", "C"])
 @pytest.mark.parametrize(
     "view", [np.s_[:], np.s_[1::2, ::3], np.s_[::-1, 4:0:-2], np.s_[:0], np.s_[2:3]], ids=str
 )
-def test_a_kernel_changes_any_view_in_place(level, order, view):
+def test_a_kernel_changes_any_view_in_place(order, view):
     whole = np.arange(42.0).reshape((6, 7), order=order)
     expected = whole.copy()
     expected[view] = 2 * expected[view] + np.arange(1, len(whole[view]) + 1)[:, None]
-    assert library(level).scale(whole[view], 2) is None
+    assert library().scale(whole[view], 2) is None
     np.testing.assert_array_equal(whole, expected)
 
 
@@ -52,6 +51,7 @@ def test_an_array_is_not_copied():
     whole = np.zeros((4, 5, 6), np.float32)
     for view in whole, whole[1:, 2], whole[3, 4, 5, ...]:
         assert library().address(view) == view.ctypes.data + view.ndim
+    assert library().c_address(whole) == whole.ctypes.data
 
 
 def test_interleaved_views_reach_a_kernel():

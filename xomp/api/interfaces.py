@@ -186,6 +186,10 @@ def _dummy(name: str, type: Attribute) -> Dummy:
 def _declared(dummy: Dummy, declaration: fir.DeclareOp | None) -> Dummy:
     if declaration is None:
         return dummy
+    is_record = isinstance(fir.scalar_type(declaration.res.type), fir.RecordType)
+    if is_record and not isinstance(dummy.element, fir.RecordType):
+        # A `type(c_ptr), value` is passed as the address that it holds.
+        return _dummy(dummy.name, llvm.LLVMPointerType())
     flags = frozenset[str](declaration.fortran_attrs.data if declaration.fortran_attrs else ())
     dummy = replace(dummy, flags=flags, order="F" if Flag.CONTIGUOUS in flags else dummy.order)
     if dummy.dtype == ANY_STRING and declaration.typeparams:

@@ -156,17 +156,12 @@ def _many(values: Iterable[str | PathLike[str]]) -> Iterable[str | PathLike[str]
     return [values] if isinstance(values, str) else values
 
 
-class _ToolFailure(CompileError):
-    """The refusal of Flang or the linker, whose text has its places already."""
-
-    def __str__(self) -> str:
-        return self.message
-
-
 @contextmanager
 def _as_compile_errors(hidden: str = "") -> Generator[None]:
     """So that a caller has one exception to catch."""
     try:
         yield
     except ToolError as error:
-        raise _ToolFailure(str(error).replace(hidden, "")) from None
+        refusal = CompileError(str(error).replace(hidden, ""))
+        refusal.args = (refusal.message,)  # The tool's text has its places already.
+        raise refusal from None

@@ -55,7 +55,7 @@ class _Tree:
         self, node: MapNode, role: str, outer: MapType | None = None, holder: str = ""
     ) -> Map:
         """`outer` is the map type with which the mapper that holds `node` was called."""
-        name = node.name or holder or _name_of(node.op.var_ptr)
+        name = node.name or (holder if node.is_pointee else "") or _name_of(node.op.var_ptr)
         roles = {
             "descriptor": node.described,
             "partial": node.is_partial,
@@ -102,7 +102,7 @@ def _mapper_name(mapper: omp.DeclareMapperOp) -> str:
     if symbol.endswith("_omp_default_mapper"):
         return "default"
     if ".deep" in symbol:
-        return "for allocatable components"
+        return "(deep copy)"
     if not symbol.startswith("_QQ"):
         return symbol
     # Flang puts nothing between the scope's name and the mapper's, so look for a scope that fits.

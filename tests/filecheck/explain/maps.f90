@@ -49,3 +49,19 @@ subroutine sizes(root, a, n)
   end do
 end subroutine
 end module
+
+! CHECK-LABEL: target map(to: list)
+! CHECK:      list to, mapper (deep copy) 48 bytes
+! CHECK-NEXT: `- each to 48 bytes
+! CHECK-NEXT:    `- each%next descriptor 40 bytes
+! CHECK-NEXT:       `- data to, mapper (deep copy) (as above) 48 bytes
+subroutine recursion
+  type cell
+    integer :: value
+    type(cell), allocatable :: next
+  end type
+  type(cell) :: list
+  !$omp target map(to: list)
+  list%value = 1
+  !$omp end target
+end subroutine
