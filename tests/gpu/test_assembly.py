@@ -1,0 +1,55 @@
+"""`ptxas` accepts every kernel, and the benchmarks' need no memory but their arrays."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from xomp.backend import cuda
+from xomp.backend.llvm_text import nested_modules, to_llvm_text
+from xomp.driver import lower_sources
+from xomp.options import Options
+
+ROOT = Path(__file__).parents[2]
+GROUPS = "kernels", "maps", "members", "mappers", "gpu"
+PROGRAMS = [
+    *(path for group in GROUPS for path in sorted(ROOT.glob(f"tests/programs/{group}/*.f90"))),
+    *sorted(ROOT.glob("benchmarks/kernels/*.f90")),
+]
+KERNELS = [
+    path
+    for path in PROGRAMS
+    if re.search(r"omp target(?! (enter|exit|data|update))", path.read_text())
+]
+SIZES = "LENGTH=100000000", "SIDE=8192", "REPETITIONS=10"
+
+
+def assemble(program, level=2, arch="sm_90"):
+    """The PTX, and the report of `ptxas`."""
+    module = lower_sources([program], Options(device="cuda", level=level, defines=SIZES))
+    (device,) = nested_modules(module)
+    ptx = cuda.emit_ptx(to_llvm_text(device), level, arch)
+    cubin, report = cuda.assemble(ptx, arch)
+    assert cubin.startswith(b"\x7fELF")
+    assert "Compiling entry function '__omp_offloading_" in report
+    return ptx, report
+
+
+@pytest.mark.parametrize("program", KERNELS, ids=lambda path: path.stem)
+def test_kernels_assemble(program):
+    assemble(program)
+
+
+@pytest.mark.parametrize(("level", "arch"), [(0, "sm_75"), (3, "sm_120")])
+def test_other_levels_and_architectures(level, arch):
+    _, report = assemble(ROOT / "tests/programs/gpu/team-constructs.f90", level, arch)
+    assert f"for '{arch}'" in report
+
+
+@pytest.mark.parametrize("name", ["triad", "dot", "jacobi"])
+def test_benchmark_stays_in_registers(name):
+    ptx, report = assemble(ROOT / f"benchmarks/gpu/{name}.F90")
+    assert "0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads" in report
+    assert "ld.global" in ptx
+    assert "call" not in ptx
+    assert ("shfl.sync" in ptx, "atom.global.add.f64" in ptx) == (name == "dot",) * 2
