@@ -17,7 +17,7 @@ DECLARE_TARGET = "omp.declare_target"
 # Flang's names for a module's variables, the main program's, and a common block; and for the
 # description of a derived type, which `select type` knows by its address.
 _HOST_VARIABLE = re.compile(r"_Q(M\w+?|F)E[a-z0-9_]+|\w+_|__BLNK__")
-_TYPE_DESCRIPTION = re.compile(r"_Q.*E[.X]dt[.X].*")
+TYPE_DESCRIPTION = re.compile(r"_Q.*E[.X]dt[.X].*")
 
 _QUERIES = {
     "omp_is_initial_device": None,
@@ -83,8 +83,8 @@ class Closure:
         variable = self.host[name]
         if not isinstance(variable, llvm.GlobalOp):
             return False
-        if variable.constant or _TYPE_DESCRIPTION.fullmatch(name):
-            return bool(_TYPE_DESCRIPTION.fullmatch(name))
+        if variable.constant or TYPE_DESCRIPTION.fullmatch(name):
+            return bool(TYPE_DESCRIPTION.fullmatch(name))
         is_defined = variable.value is not None or bool(variable.body.blocks)
         if clause := self.capture_clause(name):
             return clause == omp.DeclareTargetCaptureClause.LINK or self.unified or not is_defined

@@ -85,7 +85,7 @@ class KernelArguments:
 
         def receive(b: Builder, parameters: Parameters) -> SSAValue:
             words = llvm.LLVMArrayType(literal.words, i64)
-            copy = b.alloca(type if layout.size_of(words) == literal.size else words)
+            copy = b.alloca(type if layout.align_of(type) >= layout.align_of(words) else words)
             for position, word in enumerate(parameters[literal]):
                 b.store(word, b.gep(i64, copy, position))
             return copy

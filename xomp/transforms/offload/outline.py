@@ -13,7 +13,7 @@ from xdsl.ir import Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import layout, offload
-from xomp.dialects import omp
+from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.builder import Builder, ptr
@@ -63,6 +63,13 @@ def _argument_in_place(b: Builder, target: omp.TargetOp, value: SSAValue) -> SSA
 
 def run_in_place(b: Builder, target: omp.TargetOp, reached: list[str] | None) -> None:
     """`reached` is None where there are no threads of libomp's to keep apart from."""
+    for value, argument in zip(
+        target.host_eval_vars, target.block_args("host_eval_vars"), strict=True
+    ):
+        # The region may become a function, and LLVM must see a loop's step to vectorise it.
+        if isinstance(constant := value.owner, llvm.ConstantOp):
+            b.at_start(target.entry_block).insert(copy := constant.clone())
+            argument.replace_all_uses_with(copy.result)
     arguments = [
         *(_argument_in_place(b, target, value) for value in target.has_device_addr_vars),
         *target.host_eval_vars,

@@ -123,6 +123,8 @@ class RegisterDevicePass(ModulePass):
         b.call_runtime("__tgt_register_lib", b.address_of(descriptor))
         b.call_runtime("atexit", b.address_of(stop))
         if device is not None:
+            kernels = (each for each in device.ops if offload.KERNEL_ATTRIBUTE in each.attributes)
+            b.location = next(kernels, op).location
             # The runtime would quietly make the host the default device.
             with b.if_(b.icmp("eq", b.ask_runtime("omp_get_num_devices"), 0)):
                 kind = getattr(device.attributes[offload.DEVICE_ATTRIBUTE], "data", "")
