@@ -25,6 +25,7 @@ ON_FIR: tuple[Stage, ...] = (
     Stage("fir-fuse-temporaries", f"{__name__}.fuse:FuseTemporariesPass", _sparing_heap),
     Stage("fir-hoist-loads", f"{__name__}.hoist:HoistLoadsPass", _optimizing),
     Stage("omp-reassociate-reductions", f"{__name__}.reassociate:ReassociatePass", _optimizing),
+    Stage("fir-unroll-and-jam", f"{__name__}.jam:UnrollAndJamPass", _for_cpu),
     Stage("fir-version-loops", f"{__name__}.version:VersionLoopsPass", _for_cpu),
     Stage("fir-tag-aliasing", f"{__name__}.aliasing:TagAliasingPass", _optimizing),
     Stage("omp-annotate-simd", f"{__name__}.simd:AnnotateSimdPass", _optimizing),
@@ -33,4 +34,6 @@ ON_FIR: tuple[Stage, ...] = (
 ON_OMP: tuple[Stage, ...] = (
     Stage("omp-cut-off-tasks", f"{__name__}.cut_off:CutOffTasksPass", _optimizing),
 )
-ON_LLVM: tuple[Stage, ...] = ()
+ON_LLVM: tuple[Stage, ...] = (
+    Stage("llvm-align-arrays", f"{__name__}.align:AlignArraysPass", _for_cpu),
+)

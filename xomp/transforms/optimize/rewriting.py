@@ -11,6 +11,7 @@ from xdsl.traits import NoMemoryEffect
 from xomp.dialects import fir, omp
 
 INDEX = IndexType()
+NO_OVERFLOW = arith.IntegerOverflowAttr([arith.IntegerOverflowFlag.NSW])
 
 Loop = fir.DoLoopOp | fir.IterWhileOp | fir.DoConcurrentLoopOp | omp.LoopNestOp
 
@@ -119,6 +120,12 @@ class Cursor:
         op.location = self.anchor.location
         self.anchor.parent.insert_op_before(op, self.anchor)
         return op.results
+
+    def add_copies(self, ops: Sequence[Operation], copies: dict[SSAValue, SSAValue]) -> None:
+        """Clones ops, which keep their locations. `copies` maps old values to new, and grows."""
+        assert self.anchor.parent is not None
+        for op in ops:
+            self.anchor.parent.insert_op_before(op.clone(copies), self.anchor)
 
     def value(self, op: Operation) -> SSAValue:
         return self.add(op)[0]

@@ -90,7 +90,9 @@ def _frees(value: SSAValue) -> Iterator[Operation]:
 def _place_temporary(op: fir.AllocMemOp) -> None:
     """It must be freed in its own block, and no construct may hand it to another thread."""
     frees = list(_frees(op.results[0]))
-    if len(frees) != 1 or (lifetime := between(op, frees[0])) is None:
+    if not is_temporary(op) or len(frees) != 1:
+        return
+    if (lifetime := between(op, frees[0])) is None:
         return
     if any(isinstance(inner, omp.RegionOp) for outer in lifetime for inner in outer.walk()):
         return
@@ -149,9 +151,8 @@ class StackArraysPass(ModulePass):
             for inner in body:
                 if isinstance(inner, omp.RegionOp) and (recipes := set(_recipes(inner))):
                     on_heap |= set() if _keeps_copies_to_itself(inner) else recipes
-                elif isinstance(inner, fir.AllocMemOp) and is_temporary(inner):
-                    if name not in recursive:
-                        _place_temporary(inner)
+                elif isinstance(inner, fir.AllocMemOp) and name not in recursive:
+                    _place_temporary(inner)
         for recipe in op.ops:
             match recipe:
                 case omp.PrivateClauseOp() if recipe.sym_name.data not in on_heap:

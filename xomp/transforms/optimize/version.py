@@ -24,6 +24,7 @@ from xomp.transforms.builder import constant_of
 from xomp.transforms.optimize.places import Content, flags_of
 from xomp.transforms.optimize.rewriting import (
     INDEX,
+    NO_OVERFLOW,
     Cursor,
     Loop,
     ancestors,
@@ -84,8 +85,7 @@ def _index_column(op: fir.ArrayCoorOp) -> None:
     start.operands[len(op.operands) - len(op.typeparams) - len(op.indices)] = lower
     type = fir.ReferenceType(fir.SequenceType((None,), fir.unwrap_reference(element)))
     column = cursor.convert(cursor.value(start), type)
-    nsw = arith.IntegerOverflowAttr([arith.IntegerOverflowFlag.NSW])
-    offset = cursor.value(arith.SubiOp(cursor.index(op.indices[0]), lower, overflow=nsw))
+    offset = cursor.value(arith.SubiOp(cursor.index(op.indices[0]), lower, overflow=NO_OVERFLOW))
     address = fir.CoordinateOp.create(
         operands=[column, offset], result_types=[element], properties={"baseType": type}
     )
@@ -118,9 +118,8 @@ def _version(loop: Operation) -> None:
     for old, new in zip(results, branch.results, strict=True):
         old.replace_all_uses_with(new)
     copies: dict[SSAValue, SSAValue] = {}
-    assert slow.parent is not None
+    Cursor(slow).add_copies(ops, copies)
     for op in ops:
-        slow.parent.insert_op_before(op.clone(copies), slow)
         move_before(op, fast)
     fast.operands, slow.operands = results, [copies[result] for result in results]
     for op in strided:
