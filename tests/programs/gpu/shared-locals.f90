@@ -84,6 +84,16 @@ program shared_locals
   end do
   print '(i0,1x,l1)', next, all(seen == 2)
 
+  ! The threads share their team's copy of a reduction variable.
+  seen = 1
+  !$omp target teams reduction(+: seen)
+  !$omp distribute parallel do
+  do i = 1, 40
+    seen(i) = seen(i) + i
+  end do
+  !$omp end target teams
+  print '(i0)', sum(seen)
+
   ! An atomic update of a thread's own variable.
   !$omp target teams distribute parallel do map(from: seen) private(ticket)
   do i = 1, 40

@@ -24,7 +24,6 @@ from xomp.transforms.gpu.team import Kernel, Team
 from xomp.transforms.threads.clauses import check_clauses
 from xomp.transforms.threads.constructs import constructs_in, erase, on_entry
 
-
 _KERNEL_CONVENTION = "ptx_kernelcc"
 _LOWERINGS: dict[type[Operation], Callable[[Builder, Team, Any], None]] = {
     omp.TeamsOp: forks.lower_teams,

@@ -2,7 +2,8 @@
 
 In an SPMD kernel each thread has its own copy of the variables outside `parallel`, and in any
 kernel each team has its own copy of those outside `teams`. A program can tell only if it updates
-such a variable under `atomic` or `critical`. The kernel is then made generic, or given one team.
+such a variable under `atomic` or `critical`, or if threads write their team's copy of a reduction
+variable. The kernel is then made generic, and if need be given one team.
 """
 
 from collections.abc import Iterator
@@ -51,13 +52,23 @@ def _contended_locals(program: Program, kernel: llvm.FuncOp) -> list[SSAValue]:
     ]
 
 
+def _writes_team_copy(program: Program, kernel: llvm.FuncOp, teams: omp.TeamsOp | None) -> bool:
+    """Whether threads update their team's part of a reduction, other than by reducing into it."""
+    if teams is None or not teams.reduction_vars:
+        return False
+    pointers, copies = Pointers(program, kernel), set(teams.block_args("reduction_vars"))
+    parallels = (op for op in teams.walk() if isinstance(op, omp.ParallelOp))
+    addresses = (written_address(op) for parallel in parallels for op in program.code(parallel))
+    return any(pointers.targets[address] & copies for address in addresses if address)
+
+
 def _plan(program: Program, kernel: llvm.FuncOp, launch: Operation) -> Demands:
     teams = next((op for op in kernel.walk() if isinstance(op, omp.TeamsOp)), None)
     asked_teams = teams.num_teams_upper if teams else None
     counts_trips = COUNTS_TRIPS in launch.attributes
     type = kernel_type(kernel)
     contended = [] if type is _Type.BARE else _contended_locals(program, kernel)
-    if contended:
+    if contended or (type is not _Type.BARE and _writes_team_copy(program, kernel, teams)):
         type = _Type.GENERIC
     elif type is _Type.SPMD_NO_LOOP and (asked_teams or not counts_trips):
         type = _Type.SPMD

@@ -30,6 +30,8 @@ def intrinsic_name(op: Operation) -> str:
 def written_address(op: Operation) -> SSAValue | None:
     if op.name == "llvm.store":
         return op.operands[1]
+    if isinstance(op, omp.AtomicReadOp):
+        return op.v
     is_bulk = intrinsic_name(op) in _COPIES or intrinsic_name(op).endswith(".memset")
     return op.operands[0] if is_bulk else None
 

@@ -120,6 +120,10 @@ def _initialize(r: Routine) -> None:
             b.copy(b.offset(address, offset), source, size_of(variable.type))
 
 
+def _destroy(r: Routine) -> None:
+    """A plain record has nothing to free or finalise."""
+
+
 def _is_plain_record(site: Site, symbols: Symbols) -> bool:
     type, record = site.types[0], fir.scalar_type(site.types[0])
     is_typed = has_known_rank(type) and not fir.is_polymorphic(type)
@@ -131,5 +135,5 @@ REPLACEMENTS = (
     Replacement("PushArrayConstructorValue", _push_array, _has_plain_elements),
     Replacement("PushArrayConstructorSimpleScalar", _push_scalar),
     Replacement("Initialize", _initialize, _is_plain_record),
-    Replacement("Destroy(WithoutFinalization)?", lambda r: None, _is_plain_record),
+    Replacement("Destroy(WithoutFinalization)?", _destroy, _is_plain_record),
 )

@@ -42,8 +42,9 @@ def _known_type(argument: SSAValue) -> Attribute:
 def _runs_once(call: Operation) -> bool:
     """Straight-line code of the main program, where inlining would only cost compile time."""
     function = call.parent_op()
-    is_main = isinstance(function, func.FuncOp) and function.sym_name.data == _MAIN_PROGRAM
-    return is_main and call.parent is function.body.first_block
+    if not isinstance(function, func.FuncOp):
+        return False
+    return function.sym_name.data == _MAIN_PROGRAM and call.parent is function.body.first_block
 
 
 def _write(replacement: Replacement, site: Site, call: fir.CallOp, symbols: Symbols) -> str:

@@ -97,7 +97,7 @@ def _extremum(sign: int, r: Routine) -> SSAValue:
     b, type = r.b, _element_type(r)
     if isinstance(type, IntegerType):
         worst = -(1 << type.bitwidth - 1) if sign > 0 else (1 << type.bitwidth - 1) - 1
-        return _fold(r, b.const(worst, type), b.max if sign > 0 else b.min)
+        return _fold(r, b.const(worst, _element_type(r)), b.max if sign > 0 else b.min)
     b.store(b.const(0, i32), seen := b.alloca(i32))
 
     def step(best: SSAValue, value: SSAValue) -> SSAValue:
@@ -111,6 +111,22 @@ def _extremum(sign: int, r: Routine) -> SSAValue:
 def _count(r: Routine) -> SSAValue:
     b = r.b
     return _fold(r, b.const(0), lambda n, flag: b.add(n, b.resize(b.icmp("ne", flag, 0), i64)))
+
+
+def _size(r: Routine) -> SSAValue:
+    return r.array(0).count(r.b)
+
+
+def _any(r: Routine) -> SSAValue:
+    return r.b.icmp("ne", _count(r), 0)
+
+
+def _all(r: Routine) -> SSAValue:
+    return r.b.icmp("eq", _count(r), _size(r))
+
+
+def _is_contiguous(r: Routine) -> SSAValue:
+    return r.array(0).is_contiguous(r.b)
 
 
 def _norm(r: Routine) -> SSAValue:
@@ -166,7 +182,7 @@ def _remainder(r: Routine) -> SSAValue:
     rest = b.binary("frem", dividend, divisor)
     if "Modulo" not in r.site.name:
         return rest
-    signs_differ = b.binary("xor", *(_fcmp(b, "olt", value, zero) for value in (rest, divisor)))
+    signs_differ = b.binary("xor", _fcmp(b, "olt", rest, zero), _fcmp(b, "olt", divisor, zero))
     wraps = b.binary("and", signs_differ, negated(b, _fcmp(b, "oeq", rest, zero)))
     return b.select(wraps, b.binary("fadd", rest, divisor), rest)
 
@@ -209,10 +225,10 @@ REPLACEMENTS = (
     Replacement(f"DotProduct{_NUMERIC}", _dot_product, _are_alike),
     Replacement("Norm2_[48]", _norm, _has_rank),
     Replacement("Count", _count, _has_rank),
-    Replacement("Any", lambda r: r.b.icmp("ne", _count(r), 0), _has_rank),
-    Replacement("All", lambda r: r.b.icmp("eq", _count(r), r.array(0).count(r.b)), _has_rank),
-    Replacement("Size", lambda r: r.array(0).count(r.b), _has_rank),
-    Replacement("IsContiguous", lambda r: r.array(0).is_contiguous(r.b), _has_rank),
+    Replacement("Any", _any, _has_rank),
+    Replacement("All", _all, _has_rank),
+    Replacement("Size", _size, _has_rank),
+    Replacement("IsContiguous", _is_contiguous, _has_rank),
     Replacement("PointerIsAssociatedWith", _is_associated, _are_alike),
     Replacement("CharacterCompareScalar[124]", _compare_text),
     Replacement("Mod(ulo)?Real[48]", _remainder),

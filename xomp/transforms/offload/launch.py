@@ -32,7 +32,7 @@ class Grid:
     @staticmethod
     def of(b: Builder, target: omp.TargetOp) -> "Grid":
         pairs = zip(target.block_args("host_eval_vars"), target.host_eval_vars, strict=True)
-        on_host = dict(pairs)
+        on_host = dict[SSAValue, SSAValue](pairs)
 
         def known(value: SSAValue | None) -> Operand | None:
             if value is not None and value in on_host:
