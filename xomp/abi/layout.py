@@ -122,6 +122,8 @@ def storage_type(type: Attribute) -> Attribute:
             return builtin.VectorType(storage_type(type.element_type), (type.length,))
         case builtin.NoneType():
             return llvm.struct_type(())
+        case _ if isa(type, builtin.VectorType) and type.element_type.name.startswith("fir."):
+            raise LayoutError(f"the type {type} is not supported")
         case _ if is_complex(type):
             return llvm.struct_type((type.element_type, type.element_type))
         case _ if is_memref(type):

@@ -14,7 +14,7 @@ from xomp.dialects.diagnostics import CompileError, Place
 from xomp.dialects.text.limits import MAX_INPUT_BYTES, PYTHON_FRAMES
 from xomp.dialects.text.operations import OperationParser
 from xomp.dialects.text.trim import trim_unused
-from xomp.dialects.verifier import FAULTS_OF_BAD_INPUT, verify_module
+from xomp.dialects.verifier import verify_module
 
 __all__ = ["parse_module", "print_module", "read_module", "verify_module"]
 
@@ -45,9 +45,12 @@ def parse_module(
         if module.location is UNKNOWN_LOC:
             module.location = parser.location_at(0)
         return module
-    except FAULTS_OF_BAD_INPUT as error:
+    except ParseError:
+        raise
+    except Exception as error:  # On bad input, the parsers of ops raise anything.
         span = Span(parser.tokens.previous_end, parser.tokens.previous_end, parser.tokens.input)
-        raise ParseError(span, str(error) or "malformed input") from error
+        reason = "brackets are nested too deeply" if isinstance(error, RecursionError) else error
+        raise ParseError(span, str(reason) or "malformed input") from error
     finally:
         if was_collecting:
             gc.enable()

@@ -4,7 +4,6 @@ Beyond each op's own verifier, it checks what xDSL does not: that every use of a
 by its definition. Blocks are visited down the dominator tree, with the values that are in scope.
 """
 
-import struct
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -12,23 +11,9 @@ from functools import cache
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTable
-from xdsl.utils.exceptions import DiagnosticException
 
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.lookup import lookup_symbol
-
-FAULTS_OF_BAD_INPUT = (
-    ArithmeticError,
-    AssertionError,
-    AttributeError,
-    DiagnosticException,
-    LookupError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-    struct.error,
-)
-"""What the parsers and verifiers of ops raise, by design or not, on unexpected input."""
 
 
 @cache
@@ -128,6 +113,8 @@ def _verify_block(block: Block, scope: set[SSAValue]) -> None:
         name = op.properties.get("sym_name")
         if name is not None and symbols.setdefault(name, op) is not op:
             raise CompileError(f"redefinition of symbol {name}", op)
+        if name is not None and not isinstance(block.parent_op(), ModuleOp):
+            raise CompileError(f"'{op.name}' must be directly in a module", op)
         scope.update(op.results)
 
 
@@ -147,7 +134,7 @@ def _verify_op(op: Operation, scope: set[SSAValue]) -> None:
             check(op)
     except CompileError:
         raise
-    except FAULTS_OF_BAD_INPUT as error:
+    except Exception as error:  # On bad input, xDSL's verifiers raise anything, even `Exception`.
         reason = " ".join(str(error).split()) or "it is malformed"
         raise CompileError(f"'{op.name}' does not verify: {reason}", op) from error
 

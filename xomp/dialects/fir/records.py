@@ -159,10 +159,23 @@ def _definitions(attribute: Attribute) -> dict[str, RecordType]:
     return found
 
 
+@cache
+def _is_plain(attribute: Attribute) -> bool:
+    """Whether no record in it is a bare name, or lies inside a record of its own name."""
+    parts = _parts(attribute)
+    if isinstance(attribute, RecordType) and (
+        _is_bare(attribute) or any(attribute.type_name in _definitions(part) for part in parts)
+    ):
+        return False
+    return all(map(_is_plain, parts))
+
+
 def _respell(
     attribute: Attribute, definitions: dict[str, RecordType], enclosing: tuple[str, ...] = ()
 ) -> Attribute:
     """Spell every record out in full, except inside itself."""
+    if _is_plain(attribute) and _definitions(attribute).keys().isdisjoint(enclosing):
+        return attribute
     if isinstance(attribute, RecordType):
         name = attribute.type_name
         if name in enclosing:

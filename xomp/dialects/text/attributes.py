@@ -16,16 +16,18 @@ from xdsl.dialects.builtin import (
     FileLineColLoc,
     FusedLoc,
     IntAttr,
+    IntegerType,
     LocationAttr,
     StringAttr,
 )
 from xdsl.ir import Attribute, TypeAttribute
 from xdsl.parser import ParserState
+from xdsl.utils.hints import isa
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRTokenKind, StringLiteral
 
 from xomp.dialects.text.lexer import NAME, STRING, Lexer
-from xomp.dialects.text.limits import MAX_ALIAS_BYTES, MAX_ATTRIBUTE_DEPTH
+from xomp.dialects.text.limits import MAX_ALIAS_BYTES, MAX_ATTRIBUTE_DEPTH, MAX_INTEGER_BITS
 from xomp.dialects.text.literals import LiteralParser
 
 T = TypeVar("T")
@@ -104,6 +106,10 @@ class AttributeParser(LiteralParser):
                 self._consume_token()
                 return scalar
             if (scalar := self._parse_optional_integer_or_float_type()) is not None:
+                if isa(scalar, IntegerType) and scalar.bitwidth > MAX_INTEGER_BITS:
+                    self.raise_error(
+                        f"an integer type has over {MAX_INTEGER_BITS} bits", token.span
+                    )
                 return self._scalars.setdefault(name, scalar)
         if token.kind is not MLIRTokenKind.EXCLAMATION_IDENT or not self._recalls_types:
             return self._nested(super().parse_optional_type)

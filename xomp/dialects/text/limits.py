@@ -6,6 +6,7 @@ MAX_ATTRIBUTE_DEPTH = 200
 """Of types, attributes and locations, through aliases too."""
 MAX_ALIAS_BYTES = 16 << 20
 """Of one alias with the aliases in it written out."""
+MAX_INTEGER_BITS = 4096
 MAX_DECIMAL_EXPONENT = 99_999
 
 PYTHON_FRAMES = 30 * MAX_REGION_DEPTH
