@@ -70,14 +70,20 @@ def mark_partial_parents(tree: MapNode, construct: omp.MapClause) -> None:
     for node in tree.walk():
         if node.children and not node.described and node.flags is ClauseMapFlags.NONE:
             node.is_partial = True
-    root = tree.data
-    if not root.children or root.is_partial or root.mapper:
-        return
-    if any(map(_is_list_item, root.children)):
-        root.is_partial = not _is_list_item(tree)
-    elif root is not tree:
-        in_place = any(not child.described for child in root.children)
-        root.is_partial = in_place or isinstance(construct, omp.TargetUpdateOp)
+    _mark_made_up(tree, construct)
+
+
+def _mark_made_up(node: MapNode, construct: omp.MapClause) -> None:
+    """Flang makes up a parent for each allocatable or pointer on the way to a list item."""
+    record = node.data
+    if record.children and not record.is_partial and not record.mapper:
+        if any(_is_list_item(each) for child in record.children for each in child.walk()):
+            record.is_partial = not _is_list_item(node)
+        elif record is not node:
+            in_place = any(not child.described for child in record.children)
+            record.is_partial = in_place or isinstance(construct, omp.TargetUpdateOp)
+    for child in record.children:
+        _mark_made_up(child, construct)
 
 
 def spare_constants(tree: MapNode, construct: omp.MapClause) -> None:
