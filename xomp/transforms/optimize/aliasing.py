@@ -1,8 +1,8 @@
 """`fir-tag-aliasing`: tell LLVM which accesses cannot overlap.
 
 Within a loop nest, each place that is written gets an *alias scope*, and each load and store lists
-the scopes that it stays out of. That says nothing about calls, so barriers, flushes and atomics
-keep their meaning.
+the scopes that it stays out of. So does a call whose every access is known. Nothing is said of
+other calls, so barriers, flushes and atomics keep their meaning.
 
 `noalias` on a parameter says more: that nobody else, not even another thread, changes the memory
 while the function runs. So only a function that never synchronises gets it.
@@ -15,7 +15,7 @@ from itertools import count
 from xdsl.context import Context
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, UnitAttr
-from xdsl.ir import Block, Operation
+from xdsl.ir import Attribute, Block, Operation
 from xdsl.passes import ModulePass
 
 from xomp.dialects import fir, llvm, omp
@@ -26,16 +26,17 @@ from xomp.transforms.optimize.rewriting import Loop, ancestors, children, functi
 _MOST_SCOPES = 48
 """The lists grow as the square of this."""
 _OUTLINED = omp.ParallelOp | omp.TargetOp | omp.TaskOp | omp.TeamsOp
+_ADDRESSES = fir.ReferenceType | fir.BaseBoxType
 _Flag = fir.FortranVariableFlags
 _ALIASED = {_Flag.TARGET, _Flag.POINTER, _Flag.VOLATILE, _Flag.ASYNCHRONOUS}
 
-Accesses = list[fir.LoadOp | fir.StoreOp]
+Accesses = list[fir.LoadOp | fir.StoreOp | fir.CallOp]
 
 
 def _nests(parent: Operation, accesses: Accesses | None) -> Iterator[tuple[Operation, Accesses]]:
     """Each outermost loop with its accesses. A region that is outlined has loops of its own."""
     for op in children(parent):
-        if isinstance(op, fir.LoadOp | fir.StoreOp) and accesses is not None:
+        if isinstance(op, fir.LoadOp | fir.StoreOp | fir.CallOp) and accesses is not None:
             accesses.append(op)
         elif isinstance(op, Loop) and accesses is None:
             inside: Accesses = []
@@ -64,30 +65,35 @@ class _Tagger:
         self.effects = Effects(self.places)
         self.identities = map(llvm.DistinctAttr, count())
 
-    def tag_loop(self, accesses: Accesses, trusts_dummies: bool) -> None:
-        groups: dict[Access, Accesses] = {}
-        for op in accesses:
-            access = self.places.access(op.memref)
-            if Trait.DUMMY in access.place.traits and not trusts_dummies:
-                access = access._replace(place=ANYWHERE)
-            if not _becomes_register(op):
-                groups.setdefault(access, []).append(op)
-        written = [a for a, ops in groups.items() if any(op.name == "fir.store" for op in ops)]
+    def tag_loop(self, ops: Accesses, trusts_dummies: bool) -> None:
+        def trusted(access: Access) -> Access:
+            is_doubtful = Trait.DUMMY in access.place.traits and not trusts_dummies
+            return access._replace(place=ANYWHERE) if is_doubtful else access
+
+        groups: dict[frozenset[Access], Accesses] = {}
+        written: dict[Access, None] = {}
+        for op in ops:
+            effect = self.effects.of(op)
+            if effect.reach is Reach.THREAD and _takes_tags(op):
+                touched = frozenset(map(trusted, effect.reads | effect.writes))
+                groups.setdefault(touched, []).append(op)
+                written |= dict.fromkeys(touched if isinstance(op, fir.StoreOp) else ())
         domain = llvm.AliasScopeDomainAttr.of(id=next(self.identities))
-        scopes = {
-            access: llvm.AliasScopeAttr.of(id=next(self.identities), domain=domain)
-            for access in written[:_MOST_SCOPES]
-            if not all(map(access.may_overlap, groups))
-        }
-        for access, ops in groups.items():
-            apart = [scope for other, scope in scopes.items() if not access.may_overlap(other)]
-            lists = {
-                "llvm.alias_scopes": [scopes[access]] if access in scopes else [],
-                "llvm.noalias_scopes": apart,
-            }
-            facts = {name: ArrayAttr(members) for name, members in lists.items() if members}
-            for op in ops:
-                op.attributes |= facts
+        inside: dict[frozenset[Access], list[Attribute]] = {}
+        outside: dict[frozenset[Access], list[Attribute]] = {}
+        for access in list(written)[:_MOST_SCOPES]:
+            apart = [group for group in groups if group and not any(map(access.may_overlap, group))]
+            if apart:
+                scope = llvm.AliasScopeAttr.of(id=next(self.identities), domain=domain)
+                inside[frozenset([access])] = [scope]
+                for group in apart:
+                    outside.setdefault(group, []).append(scope)
+        for name, lists in (("llvm.alias_scopes", inside), ("llvm.noalias_scopes", outside)):
+            for group, scopes in lists.items():
+                attribute = ArrayAttr(scopes)
+                for op in groups[group]:
+                    if lists is outside or not isinstance(op, fir.CallOp):
+                        op.attributes[name] = attribute
 
     def tag_parameters(self, function: func.FuncOp) -> None:
         parameters = function.body.blocks[0].args
@@ -96,7 +102,7 @@ class _Tagger:
                 isinstance(op, fir.DeclareOp) and op.dummy_scope and not flags_of(op) & _ALIASED
                 for op in users(parameter)
             )
-            and isinstance(parameter.type, fir.ReferenceType | fir.BaseBoxType)
+            and isinstance(parameter.type, _ADDRESSES)
             for parameter in parameters
         ]
         if not any(distinct) or self.effects.of(function).reach is not Reach.THREAD:
@@ -108,13 +114,17 @@ class _Tagger:
         )
 
 
-def _becomes_register(op: fir.LoadOp | fir.StoreOp) -> bool:
-    """Whether this is a scalar that a loop construct has made private. LLVM needs no help there."""
+def _takes_tags(op: fir.LoadOp | fir.StoreOp | fir.CallOp) -> bool:
+    if isinstance(op, fir.CallOp):
+        # Other values travel through memory that the callee's body does not show.
+        values = [type for type in op.operand_types if not isinstance(type, _ADDRESSES)]
+        return all(Content.of(type) is Content.NUMBER for type in (*values, *op.result_types))
     declare = op.memref.owner
     if not isinstance(declare, fir.DeclareOp) or not isinstance(declare.memref.owner, Block):
-        return False
+        return True
+    # A loop's private scalar becomes a register without any help.
     is_number = Content.of(fir.unwrap_reference(op.memref.type)) is Content.NUMBER
-    return is_number and isinstance(declare.memref.owner.parent_op(), omp.LoopWrapper)
+    return not (is_number and isinstance(declare.memref.owner.parent_op(), omp.LoopWrapper))
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from xomp.dialects import llvm, omp
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.optimize.call_graph import callee_of, callees, reachable, reversed_graph
 from xomp.transforms.optimize.rewriting import ancestors, descendants
-from xomp.transforms.symbols import Symbols
+from xomp.transforms.symbols import Symbols, set_visibility
 from xomp.transforms.threads.constructs import each_module, erase, on_entry
 from xomp.transforms.threads.iterations import inline_iteration
 
@@ -97,7 +97,7 @@ class _Module:
             self.copies[name] = self.symbols.unique(f"{name}.serial")
             copy.properties["sym_name"] = StringAttr(self.copies[name])
             copy.properties["linkage"] = llvm.LinkageAttr("internal")
-            copy.properties.pop("visibility_", None)
+            set_visibility(copy, "default")
             self.symbols.add(copy)
             made.append(copy)
         return made

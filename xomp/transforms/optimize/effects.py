@@ -1,4 +1,4 @@
-"""What an op may write, and whether it lets its thread see what other threads wrote.
+"""What an op may read and write, and whether it lets its thread see what other threads wrote.
 
 In a program without races, memory changes under a thread only where the thread synchronises. So
 a value is unchanged across code that neither writes it nor synchronises. A call counts as its
@@ -34,6 +34,11 @@ class Reach(IntEnum):
 class Effect(NamedTuple):
     reach: Reach = Reach.THREAD
     writes: frozenset[Access] = frozenset()
+    reads: frozenset[Access] = frozenset()
+
+    @property
+    def only_reads(self) -> bool:
+        return self.reach is Reach.THREAD and not self.writes
 
     def may_write(self, access: Access) -> bool:
         return self.reach is Reach.ANYONE or any(map(access.may_overlap, self.writes))
@@ -41,7 +46,8 @@ class Effect(NamedTuple):
 
 NO_EFFECT = Effect()
 _UNKNOWN = Effect(Reach.ANYONE)
-_MOST_WRITES = 256
+_ALL = frozenset([Access(ANYWHERE, Content.OTHER)])
+_MOST_ACCESSES = 256
 _DEEPEST_CALL = 16
 
 _REACH = {
@@ -67,14 +73,17 @@ _RECIPE_CLAUSES = ("private_syms", "reduction_syms", "local_syms")
 
 
 def _join(effects: Iterable[Effect]) -> Effect:
-    reach, writes = Reach.THREAD, set[Access]()
+    reach, writes, reads = Reach.THREAD, set[Access](), set[Access]()
     for effect in effects:
         if effect is not NO_EFFECT:
             reach = max(reach, effect.reach)
             writes |= effect.writes
-            if reach is Reach.ANYONE or len(writes) > _MOST_WRITES:
+            reads |= effect.reads
+            if reach is Reach.ANYONE or len(writes) > _MOST_ACCESSES:
                 return _UNKNOWN
-    return Effect(reach, frozenset(writes))
+    return Effect(
+        reach, frozenset(writes), _ALL if len(reads) > _MOST_ACCESSES else frozenset(reads)
+    )
 
 
 class Effects:
@@ -102,15 +111,19 @@ class Effects:
             is_volatile = isinstance(op.memref.type, fir.MaybeVolatileType) and (
                 op.memref.type.is_volatile
             )
-            return _UNKNOWN if is_volatile else NO_EFFECT
+            return _UNKNOWN if is_volatile else Effect(reads=self._accessed(op.memref))
         if op.name in _WRITTEN_OPERAND:
             address = op.operands[_WRITTEN_OPERAND[op.name]]
-            return Effect(writes=frozenset([self.places.access(address)]))
+            reads = self._accessed(op.source) if isinstance(op, fir.CopyOp) else NO_EFFECT.reads
+            return Effect(writes=self._accessed(address), reads=reads)
         if isinstance(op, fir.CallOp):
             return self._call(op)
         if op.name not in _REACH:
             return NO_EFFECT if op.has_trait(IsTerminator) else _UNKNOWN
         return self._construct(op) if op.regions else Effect(_REACH[op.name])
+
+    def _accessed(self, address: SSAValue) -> frozenset[Access]:
+        return frozenset([self.places.access(address)])
 
     def _construct(self, op: Operation) -> Effect:
         recipes = (name for clause in _RECIPE_CLAUSES for name in getattr(op, clause, None) or ())
@@ -118,7 +131,8 @@ class Effects:
             return _UNKNOWN
         written = (value for clause in _WRITTEN_CLAUSES for value in getattr(op, clause, ()))
         writes = (Access(self.places.of(value), Content.OTHER) for value in written)
-        return Effect(_REACH[op.name], frozenset(writes))
+        reads = _ALL if getattr(op, "private_vars", None) else NO_EFFECT.reads
+        return Effect(_REACH[op.name], frozenset(writes), reads)
 
     def _may_run_user_code(self, name: SymbolRefAttr) -> bool:
         """A finaliser, a defined assignment or a combiner."""
@@ -133,12 +147,15 @@ class Effects:
         if not isinstance(callee, func.FuncOp) or self._depth == _DEEPEST_CALL:
             return _UNKNOWN
         if not callee.body.blocks:
-            return NO_EFFECT if self.only_computes(op) else _UNKNOWN
+            return NO_EFFECT if self._only_computes(op) else _UNKNOWN
         self._depth += 1
         effect = self.of(callee)
         self._depth -= 1
-        seen = (self._seen_by_caller(access, op, callee) for access in effect.writes)
-        return Effect(effect.reach, frozenset(access for access in seen if access))
+
+        def seen(accesses: frozenset[Access]) -> frozenset[Access]:
+            return frozenset(filter(None, (self._seen_by_caller(a, op, callee) for a in accesses)))
+
+        return Effect(effect.reach, seen(effect.writes), seen(effect.reads))
 
     def _seen_by_caller(self, access: Access, call: fir.CallOp, callee: Operation) -> Access | None:
         variable = access.place.variable
@@ -149,10 +166,11 @@ class Effects:
             return access
         if not isinstance(variable, BlockArgument):
             return None
-        actual = self.places.of(call.arguments[variable.index])
-        return access._replace(place=actual if Trait.NAMED in actual.traits else ANYWHERE)
+        actual = self.places.access(call.arguments[variable.index])
+        is_own = Trait.NAMED in actual.place.traits or actual.content is Content.NUMBER
+        return access._replace(place=actual.place if is_own else ANYWHERE)
 
-    def only_computes(self, call: fir.CallOp) -> bool:
+    def _only_computes(self, call: fir.CallOp) -> bool:
         """Whether this calls a library function from numbers to a number, such as `erf`."""
         name = callee_of(call)
         callee = self.places.symbols.by_name.get(name)

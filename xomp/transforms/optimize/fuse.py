@@ -15,7 +15,7 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import fir
 from xomp.transforms.builder import constant_of
-from xomp.transforms.optimize.effects import NO_EFFECT, Effects
+from xomp.transforms.optimize.effects import Effects
 from xomp.transforms.optimize.places import Content, Places, is_temporary
 from xomp.transforms.optimize.rewriting import (
     between,
@@ -96,14 +96,14 @@ def _can_fuse(fill: _Sweep, copy: _Sweep, effects: Effects) -> bool:
     if gap is None or len(stores) != 1 or not isinstance(store := stores[0], fir.StoreOp):
         return False
     computation = [op for op in descendants(fill.loops[0]) if op is not fill.access]
-    if any(effects.of(op) != NO_EFFECT for op in (*gap, *computation)):
+    if not all(effects.of(op).only_reads for op in (*gap, *computation)):
         return False
     target = effects.places.access(store.memref)
     equal = dict(zip(_indices(fill), _indices(copy), strict=True))
 
     def may_read_target(op: Operation) -> bool:
         if isinstance(op, fir.CallOp):
-            return not effects.only_computes(op)
+            return any(map(target.may_overlap, effects.of(op).reads))
         if not isinstance(op, fir.LoadOp):
             return False
         may_overlap = effects.places.access(op.memref).may_overlap(target)

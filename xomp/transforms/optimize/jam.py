@@ -171,7 +171,7 @@ class _Nest:
             in_sweep.add_copies(self.body[:-1], copies)
         in_sweep.anchor.operands = [copies[value] for value in self.body[-1].operands]
 
-        outer.operands[-1] = _advanced(at, outer.initArgs[0], done)
+        outer.operands[3] = _advanced(at, outer.initArgs[0], done)
         outer.operands[0] = at.value(arith.AddiOp(outer.lowerBound, done))
         outer.attributes[_JAMMED] = UnitAttr()
 

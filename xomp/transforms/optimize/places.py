@@ -213,7 +213,8 @@ class Places:
             partial = Trait.PARTIAL if "omp.declare_target" in owner.attributes else Trait.NONE
             return Place(value, Trait.DUMMY | partial) if is_dummy else ANYWHERE
         if isinstance(owner, omp.RegionOp):
-            for clause in ("private", "reduction", "in_reduction", "map"):
+            mapped = ("map",) if isinstance(owner, omp.TargetOp) else ()
+            for clause in ("private", "reduction", "in_reduction", *mapped):
                 variables = getattr(owner, f"{clause}_vars", None)
                 if variables and value in (copies := owner.block_args(f"{clause}_vars")):
                     return self._copy(owner, clause, copies.index(value), value)

@@ -17,8 +17,8 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.dialects import fir, llvm, omp
-from xomp.transforms.optimize.places import ANYWHERE, Places, Trait
-from xomp.transforms.optimize.rewriting import defined_in, descendants, functions
+from xomp.transforms.optimize.places import ANYWHERE, Places, Trait, flags_of
+from xomp.transforms.optimize.rewriting import descendants, functions, users
 
 _HINTS = "llvm.loop_annotation"
 
@@ -28,18 +28,26 @@ def _is_shared(op: fir.LoadOp | fir.StoreOp, simd: omp.SimdOp, places: Places) -
     place = places.of(op.memref)
     if place == ANYWHERE or Trait.PRIVATE in place.traits:
         return False
-    if isinstance(place.variable, SSAValue) and defined_in(place.variable, simd):
-        return False
+    if isinstance(place.variable, SSAValue) and any(map(simd.is_ancestor, users(place.variable))):
+        return False  # It is declared in a BLOCK in the loop.
     if place.variable is not None and Trait.NAMED not in place.traits:
         return False
     return isinstance(op, fir.LoadOp) or not isinstance(op.memref.owner, fir.DeclareOp)
 
 
+def _ties_iterations(op: Operation) -> bool:
+    if isinstance(op, fir.DeclareOp):
+        # A pointer could lead to this private variable.
+        return fir.FortranVariableFlags.TARGET in flags_of(op)
+    return isinstance(op, omp.OrderedRegionOp | omp.ScanOp)
+
+
 def _annotate(simd: omp.SimdOp, places: Places, identity: int) -> None:
     nest = simd.loop_nest
     body = descendants(nest)
-    is_ordered = any(isinstance(op, omp.OrderedRegionOp | omp.ScanOp) for op in body)
-    if simd.if_expr or simd.safelen is not None or is_ordered or _HINTS in nest.attributes:
+    if simd.if_expr or simd.safelen is not None or _HINTS in nest.attributes:
+        return
+    if any(map(_ties_iterations, body)):
         return
     group = llvm.AccessGroupAttr.of(id=llvm.DistinctAttr(identity))
     nest.attributes[_HINTS] = llvm.LoopAnnotationAttr.of(parallelAccesses=ArrayAttr([group]))
