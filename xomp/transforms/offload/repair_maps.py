@@ -24,6 +24,7 @@ from xomp.transforms.offload.map_tree import (
     read_trees,
     remove_maps,
 )
+from xomp.transforms.offload.repair_subscripts import lower_bounds_in, repair_subscripts
 
 _READ_ONLY = (fir.FortranVariableFlags.INTENT_IN, fir.FortranVariableFlags.PARAMETER)
 
@@ -152,6 +153,9 @@ class RepairMapsPass(ModulePass):
     name = "omp-repair-maps"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
+        if declared := lower_bounds_in(op):
+            for each in [each for each in op.walk() if isinstance(each, omp.MapInfoOp)]:
+                repair_subscripts(each.var_ptr, declared)
         for construct in constructs_with_maps(op):
             for clause in clauses_of(construct):
                 repair(construct, clause)
