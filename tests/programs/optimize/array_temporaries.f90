@@ -15,7 +15,9 @@ contains
     order = [3, 1, 2]; total = 0; tally = 0
     !$omp parallel do private(small, square, long, k) reduction(+: total, tally)
     do i = 1, 8
-      small = grid(1:3, i) + 1
+      small = grid(3:1:-1, i)
+      square(2, :) = small
+      small = square(2, :) + 1
       small = small * small + grid(1:3, i)
       small = small(3:1:-1) - 2 * small
       small = small(order) + small
@@ -24,6 +26,9 @@ contains
       square = reshape([(k * i, k = 1, 9)], [3, 3])
       square = square + transpose(square) * 2
       square(:, 1) = square(1, :) + small
+      long = grid(2:n + 1, i)
+      grid(n + 2:3:-1, i) = long
+      grid(2:n + 1, i) = grid(:n, i)
       long = grid(2:n + 1, i) - i
       long(2:) = long(:n - 1) + long(2:)
       long = long + sum(long)

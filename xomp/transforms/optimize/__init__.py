@@ -22,6 +22,7 @@ def _sparing_heap(options: Options) -> bool:
 
 
 ON_FIR: tuple[Stage, ...] = (
+    Stage("fir-inline-copies", f"{__name__}.copies:InlineCopiesPass", _optimizing),
     Stage("fir-fuse-temporaries", f"{__name__}.fuse:FuseTemporariesPass", _sparing_heap),
     Stage("fir-hoist-loads", f"{__name__}.hoist:HoistLoadsPass", _optimizing),
     Stage("omp-reassociate-reductions", f"{__name__}.reassociate:ReassociatePass", _optimizing),

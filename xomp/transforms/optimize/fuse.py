@@ -27,6 +27,7 @@ from xomp.transforms.optimize.rewriting import (
     same_value,
     users,
 )
+from xomp.transforms.threads.constructs import erase
 
 
 class _Sweep(NamedTuple):
@@ -124,8 +125,7 @@ def _fuse(temporary: Operation, effects: Effects) -> None:
         move_before(op, copy.access)
     copy.access.results[0].replace_all_uses_with(fill.access.operands[0])
     for op in (fill.access, copy.access, fill.loops[-1], *reversed(family)):
-        op.detach()
-        op.erase()
+        erase(op)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from xomp.transforms.optimize.rewriting import (
     descendants,
     functions,
 )
+from xomp.transforms.threads.constructs import erase
 
 
 def _components(address: SSAValue) -> tuple[SSAValue, list[fir.CoordinateOp]]:
@@ -110,8 +111,7 @@ class _Hoister:
         load.results[0].replace_all_uses_with(self.hoisted[key])
         for op in (load, *reversed(selectors)):
             if op.results[0].first_use is None:
-                op.detach()
-                op.erase()
+                erase(op)
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,12 @@ order, so the results are the same to the bit. The original loop stays and does 
 four trips, which leaves every scalar with the value that it would have had.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import ModuleOp, UnitAttr, i32, i64
-from xdsl.ir import Block, Region, SSAValue
+from xdsl.ir import Block, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.dialects import fir
@@ -159,15 +158,16 @@ class _Nest:
             arith.MuliOp(at.value(arith.MaxSIOp(groups, at.index(0))), at.index(FACTOR))
         )
         bounds = (at.index(0), at.value(arith.SubiOp(done, at.index(1))), at.index(FACTOR))
-        (first,), in_main = _new_loop(at, outer, bounds, ())
+        main, in_main = at.loop(bounds)
+        first = main.region.block.args[0]
 
         copies = self._copy_prelude(in_main, first)
         operands = [copies.get(value, value) for value in self.inner.operands]
-        indices, in_sweep = _new_loop(in_main, self.inner, operands[:3], operands[3:])
+        sweep, in_sweep = in_main.loop(operands[:3], operands[3:])
         for offset in range(FACTOR):
             trip = in_sweep.value(arith.AddiOp(first, in_sweep.index(offset)))
             copies = self._copy_prelude(in_sweep, trip)
-            copies.update(zip(self.inner.region.block.args, indices, strict=True))
+            copies.update(zip(self.inner.region.block.args, sweep.region.block.args, strict=True))
             in_sweep.add_copies(self.body[:-1], copies)
         in_sweep.anchor.operands = [copies[value] for value in self.body[-1].operands]
 
@@ -178,21 +178,6 @@ class _Nest:
 
 def _advanced(at: Cursor, start: SSAValue, trips: SSAValue) -> SSAValue:
     return at.value(arith.AddiOp(start, at.convert(trips, start.type), overflow=NO_OVERFLOW))
-
-
-def _new_loop(
-    at: Cursor, like: fir.DoLoopOp, bounds: Sequence[SSAValue], carried: Sequence[SSAValue]
-) -> tuple[Sequence[SSAValue], Cursor]:
-    """An empty loop's arguments, and a cursor at its terminator."""
-    types = [value.type for value in carried]
-    end = fir.ResultOp.create(location=like.location)
-    block = Block([end], arg_types=[INDEX, *types])
-    loop = fir.DoLoopOp.build(
-        operands=[*bounds, [], carried], result_types=[types], regions=[Region(block)]
-    )
-    loop.attributes[_JAMMED] = UnitAttr()
-    at.add(loop)
-    return block.args, Cursor(end)
 
 
 def _inner_loop(outer: fir.DoLoopOp) -> fir.DoLoopOp | None:

@@ -25,6 +25,7 @@ from xomp.transforms.optimize.rewriting import (
     is_pure,
     same_value,
 )
+from xomp.transforms.threads.constructs import erase
 
 _OPERATORS = {
     **dict.fromkeys(("arith.addf", "arith.subf", "fir.addc", "fir.subc"), "+"),
@@ -95,8 +96,7 @@ def _relax(op: Operation, position: int, operator: str) -> None:
     elif isinstance(op, arith.SelectOp):
         operands = op.operands[1 + position], op.operands[2 - position]
         op.result.replace_all_uses_with(_extreme(Cursor(op), operator, *operands))
-        op.detach()
-        op.erase()
+        erase(op)
 
 
 def _reads_only(op: Operation) -> bool:
@@ -129,8 +129,7 @@ def _relax_conditional(store: fir.StoreOp, operator: str) -> None:
         cursor = Cursor(branch)
         extreme = _extreme(cursor, operator, so_far, candidate)
         cursor.add(fir.StoreOp.create(operands=[extreme, store.memref]))
-        branch.detach()
-        branch.erase()
+        erase(branch)
 
 
 def _relax_update(store: fir.StoreOp, places: Places) -> None:

@@ -140,6 +140,22 @@ class Cursor:
             return value
         return self.value(fir.ConvertOp.create(operands=[value], result_types=[type]))
 
+    def dimension(self, box: SSAValue, number: int) -> Sequence[SSAValue]:
+        """Lower bound, extent and stride in bytes."""
+        operands = [box, self.index(number)]
+        return self.add(fir.BoxDimsOp.create(operands=operands, result_types=[INDEX] * 3))
+
+    def loop(
+        self, bounds: Sequence[SSAValue], carried: Sequence[SSAValue] = ()
+    ) -> tuple[fir.DoLoopOp, "Cursor"]:
+        """An empty `fir.do_loop`, and a cursor at its terminator."""
+        types = [value.type for value in carried]
+        end = fir.ResultOp.create(location=self.anchor.location)
+        body = Region(Block([end], arg_types=[INDEX, *types]))
+        operands = [*bounds, [], carried]
+        self.add(op := fir.DoLoopOp.build(operands=operands, result_types=[types], regions=[body]))
+        return op, Cursor(end)
+
     def branch(
         self, condition: SSAValue, *types: Attribute
     ) -> tuple[fir.IfOp, fir.ResultOp, fir.ResultOp]:

@@ -28,6 +28,7 @@ from xomp.transforms.optimize.rewriting import (
     move_before,
     users,
 )
+from xomp.transforms.threads.constructs import erase
 
 LARGEST_PRIVATE = 16384
 LARGEST_TEMPORARY = 1024
@@ -53,8 +54,7 @@ def _stack_storage(op: fir.AllocMemOp, type: Attribute) -> SSAValue:
 def _move_to_stack(op: fir.AllocMemOp, free: Operation) -> None:
     op.results[0].replace_all_uses_with(_stack_storage(op, op.in_type))
     for old in (op, free):
-        old.detach()
-        old.erase()
+        erase(old)
 
 
 def _add_buffer(op: fir.AllocMemOp, free: Operation) -> None:

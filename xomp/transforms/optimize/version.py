@@ -23,7 +23,6 @@ from xomp.dialects import fir, omp
 from xomp.transforms.builder import constant_of
 from xomp.transforms.optimize.places import Content, flags_of
 from xomp.transforms.optimize.rewriting import (
-    INDEX,
     NO_OVERFLOW,
     Cursor,
     Loop,
@@ -34,6 +33,7 @@ from xomp.transforms.optimize.rewriting import (
     functions,
     move_before,
 )
+from xomp.transforms.threads.constructs import erase
 
 VERSIONS = "xomp.versions"
 """Marks the `fir.if` that chooses between the two."""
@@ -69,9 +69,8 @@ def _is_strided(op: fir.ArrayCoorOp, loop: Operation) -> bool:
 
 def _are_contiguous(cursor: Cursor, boxes: list[SSAValue]) -> SSAValue:
     def is_contiguous(box: SSAValue) -> SSAValue:
-        dimension = fir.BoxDimsOp.create(operands=[box, cursor.index(0)], result_types=[INDEX] * 3)
         size = cursor.index(size_of(fir.scalar_type(box.type)))
-        return cursor.value(arith.CmpiOp(cursor.add(dimension)[2], size, "eq"))
+        return cursor.value(arith.CmpiOp(cursor.dimension(box, 0)[2], size, "eq"))
 
     return reduce(lambda a, b: cursor.value(arith.AndIOp(a, b)), map(is_contiguous, boxes))
 
@@ -90,8 +89,7 @@ def _index_column(op: fir.ArrayCoorOp) -> None:
         operands=[column, offset], result_types=[element], properties={"baseType": type}
     )
     op.results[0].replace_all_uses_with(cursor.value(address))
-    op.detach()
-    op.erase()
+    erase(op)
 
 
 def _version(loop: Operation) -> None:
