@@ -121,11 +121,6 @@ def test_a_definition_must_dominate_its_uses(otherwise, valid):
         assert error_of(text).startswith("in.mlir:4:7: error: operand #0 of 'func.return'")
 
 
-def test_a_symbol_belongs_in_a_module():
-    text = "func.func @f() {\nfunc.func private @g()\nreturn\n}"
-    assert "2:1: error: 'func.func' must be directly in a module" in error_of(text)
-
-
 def test_a_function_cannot_use_an_outer_value():
     text = "%x = arith.constant 1 : i32\nfunc.func @f() -> i32 { return %x : i32 }"
     assert "outside an isolated region" in error_of(text)

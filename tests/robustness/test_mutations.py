@@ -5,11 +5,37 @@
 
 import os
 
+import pytest
+
 from .seeds import load_seeds
-from .trial import input_number, try_inputs
+from .trial import attempt, input_number, try_inputs
 
 FIRST = int(os.environ.get("XOMP_SEED", "0"))
 COUNT = int(os.environ.get("XOMP_MUTANTS", "400"))
+
+
+MAP = "omp.map.info var_ptr(%p : !llvm.ptr, !llvm.void) map_clauses(to) capture(ByRef)"
+ENTER = "omp.target_enter_data map_entries(%m : !llvm.ptr)"
+REFUSED = {
+    "nested symbol": ("func.func @f() { func.func private @g() return }", "verifier"),
+    "construct in a module": ("omp.target { omp.terminator }", "verifier"),
+    "alignment": ("llvm.mlir.global @a(1 : i8) {alignment = 2147483648} : i8", "verifier"),
+    "bare exception": (
+        'func.func @f(%m: memref<4xi8>) { %0 = "memref.load"(%m) : (memref<4xi8>) -> i8 return }',
+        "verifier",
+    ),
+    "vector of boxes": ("func.func @f(%v: vector<4x!fir.box<i32>>) { return }", "lowering"),
+    "map without a size": (
+        f"llvm.func @f(%p: !llvm.ptr) {{ %m = {MAP} -> !llvm.ptr {ENTER} llvm.return }}",
+        "lowering",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_located_refusal(case):
+    text, stage = REFUSED[case]
+    assert attempt(0, text) == (0, stage, "")
 
 
 def test_damaged_ir():

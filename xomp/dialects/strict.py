@@ -21,6 +21,7 @@ from xdsl.utils.exceptions import VerifyException
 from xomp.dialects.llvm import AtomicOrdering
 from xomp.dialects.llvm.control import verify_edges
 from xomp.dialects.lookup import lookup_symbol
+from xomp.dialects.text.limits import MAX_ALIGNMENT
 
 
 def _require(condition: bool, message: str) -> None:
@@ -85,6 +86,12 @@ def _indices(op: Any) -> None:
     _require(dynamic == len(op.operands) - 1, "expected one operand for each dynamic index")
 
 
+def _alignment(op: Any) -> None:
+    if (alignment := op.properties.get("alignment")) is not None:
+        fits = alignment.value.data <= MAX_ALIGNMENT
+        _require(fits, f"the alignment is over {MAX_ALIGNMENT >> 20} MiB")
+
+
 CHECKS: dict[str, Callable[[Any], None]] = {
     "arith.cmpf": partial(_predicate, 16),
     "arith.cmpi": partial(_predicate, 10),
@@ -92,6 +99,7 @@ CHECKS: dict[str, Callable[[Any], None]] = {
     "cf.cond_br": lambda op: verify_edges(
         (op.then_block, op.then_arguments), (op.else_block, op.else_arguments)
     ),
+    "fir.global": _alignment,
     "func.constant": partial(_symbol, "value"),
     "llvm.call": _call,
     "llvm.extractvalue": lambda op: _field(op, op.res),
@@ -101,6 +109,8 @@ CHECKS: dict[str, Callable[[Any], None]] = {
     "llvm.insertvalue": lambda op: _field(op, op.value),
     "llvm.load": partial(_ordering, AtomicOrdering.release),
     "llvm.mlir.addressof": partial(_symbol, "global_name"),
+    "llvm.mlir.global": _alignment,
     "llvm.return": _return,
     "llvm.store": partial(_ordering, AtomicOrdering.acquire),
+    "memref.global": _alignment,
 }

@@ -15,6 +15,9 @@ from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTab
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.lookup import lookup_symbol
 
+_NEED_A_FUNCTION = ("cf", "fir", "func", "omp", "scf")
+"""Dialects whose ops, other than symbols, are lowered to code with blocks or stack storage."""
+
 
 @cache
 def _strict_checks() -> Mapping[str, Callable[[Operation], None]]:
@@ -106,6 +109,7 @@ def _verify_region(region: Region, owner: Operation, scope: set[SSAValue]) -> No
 def _verify_block(block: Block, scope: set[SSAValue]) -> None:
     scope.update(block.args)
     symbols: dict[Attribute, Operation] = {}
+    is_top_level = isinstance(block.parent_op(), ModuleOp)
     for op in block.ops:
         if op.next_op is not None and op.has_trait(IsTerminator, value_if_unregistered=False):
             raise CompileError(f"'{op.name}' must be the last op of its block", op)
@@ -113,8 +117,10 @@ def _verify_block(block: Block, scope: set[SSAValue]) -> None:
         name = op.properties.get("sym_name")
         if name is not None and symbols.setdefault(name, op) is not op:
             raise CompileError(f"redefinition of symbol {name}", op)
-        if name is not None and not isinstance(block.parent_op(), ModuleOp):
+        if name is not None and not is_top_level:
             raise CompileError(f"'{op.name}' must be directly in a module", op)
+        if name is None and is_top_level and op.dialect_name() in _NEED_A_FUNCTION:
+            raise CompileError(f"'{op.name}' must be inside a function", op)
         scope.update(op.results)
 
 

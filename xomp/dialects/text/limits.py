@@ -7,6 +7,8 @@ MAX_ATTRIBUTE_DEPTH = 200
 MAX_ALIAS_BYTES = 16 << 20
 """Of one alias with the aliases in it written out."""
 MAX_INTEGER_BITS = 4096
+MAX_ALIGNMENT = 2 << 20
+"""Of a global, since an object file is padded to it."""
 MAX_DECIMAL_EXPONENT = 99_999
 
 PYTHON_FRAMES = 30 * MAX_REGION_DEPTH

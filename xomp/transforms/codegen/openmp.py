@@ -4,7 +4,7 @@ from xdsl.dialects.builtin import ArrayAttr, StringAttr, SymbolRefAttr, i8
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
 from xdsl.utils.hints import isa
 
-from xomp.abi.layout import is_memref, llvm_type, storage_type
+from xomp.abi.layout import LayoutError, is_memref, llvm_type, size_of, storage_type
 from xomp.abi.names import link_name
 from xomp.dialects import omp
 from xomp.transforms.builder import ptr
@@ -35,9 +35,19 @@ def is_converted(op: Operation) -> bool:
         return True
     if not op.name.startswith("omp."):
         return False
-    types = [value for value in op.properties.values() if isinstance(value, TypeAttribute)]
-    types += [type for region in op.regions for block in region.blocks for type in block.arg_types]
-    return all(storage_type(type) == type for type in types)
+    types = [type for region in op.regions for block in region.blocks for type in block.arg_types]
+    try:
+        return all(storage_type(type) == type for type in (*_stored_types(op), *types))
+    except LayoutError:
+        return False  # Converting it gives the error a place.
+
+
+def _stored_types(op: Operation) -> list[Attribute]:
+    """The types of a directive's data. Raises `LayoutError` unless later passes can size them."""
+    types: list[Attribute] = [v for v in op.properties.values() if isinstance(v, TypeAttribute)]
+    for type in types:
+        size_of(type)
+    return types
 
 
 def _copy_region(c: Converter, op: Operation, source: Region, target: Region) -> None:
@@ -63,6 +73,8 @@ def _operand(c: Converter, old: SSAValue) -> SSAValue:
 
 @rule_for("omp", "llvm")
 def _copy(c: Converter, op: Operation) -> Results:
+    if isinstance(op, omp.OpenMPOp):
+        _stored_types(op)
     new = type(op).create(
         operands=[_operand(c, old) for old in op.operands],
         result_types=[_operand_type(type) for type in op.result_types],
