@@ -3,6 +3,7 @@ program through_array_with_lower_bounds
   implicit none
   type :: cell
     integer, allocatable :: data(:)
+    integer :: ends(0:1) = 5
   end type
   type :: row
     type(cell) :: cells(0:2)
@@ -19,4 +20,9 @@ program through_array_with_lower_bounds
   x%rows(-1, 6)%cells(0)%data(3) = x%rows(-1, 6)%cells(0)%data(2) + 40
   !$omp end target
   print '(*(i0,:,1x))', x%rows(-1, 6)%cells(0)%data
+
+  !$omp target map(x%rows(0, 5)%cells(2)%ends)
+  x%rows(0, 5)%cells(2)%ends(1) = x%rows(0, 5)%cells(2)%ends(0) + 1
+  !$omp end target
+  print '(*(i0,:,1x))', x%rows(0, 5)%cells(2)%ends
 end program

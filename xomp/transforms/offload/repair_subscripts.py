@@ -1,6 +1,6 @@
 """Mends the address of a list item such as `x%cells(i)%data`, where `cells` does not start at 1.
 
-On the way to an allocatable or a pointer, Flang 22 subtracts 1 from each subscript of an array
+On the way to anything with a descriptor, Flang 22 subtracts 1 from each subscript of an array
 component, whatever its lower bounds. Only that code indexes a component with `fir.coordinate_of`.
 """
 
@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, SSAValue
 
 from xomp.dialects import fir
-from xomp.transforms.offload.fir_maps import MapBuilder, origins
+from xomp.transforms.offload.fir_maps import MapBuilder, origins, stored_value
 
 LowerBounds = dict[tuple[Attribute, int | None], Sequence[int]]
 """By record type and field number, for the components that have any other than 1."""
@@ -27,6 +27,9 @@ def lower_bounds_in(module: ModuleOp) -> LowerBounds:
 
 
 def repair_subscripts(address: SSAValue, declared: LowerBounds) -> None:
+    # An item with lower bounds of its own is mapped through a temporary descriptor.
+    if (box := stored_value(address)) and isinstance(box.owner, fir.EmboxOp):
+        address = box.owner.memref
     for element in list(origins(address)):
         if not isinstance(element, fir.CoordinateOp):
             continue
