@@ -132,4 +132,5 @@ class Report:
     def finish(self) -> None:
         if self.format == "json":
             findings = [finding.as_json() for finding in self.findings]
-            print(json.dumps({"findings": findings}, indent=2), file=sys.stderr, flush=True)
+            # One line, so that a tool can tell it from whatever else was written to stderr.
+            print(json.dumps({"findings": findings}), file=sys.stderr, flush=True)
