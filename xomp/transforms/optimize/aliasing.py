@@ -23,6 +23,7 @@ from xomp.transforms.optimize.effects import Effects, Reach
 from xomp.transforms.optimize.places import ANYWHERE, Access, Content, Places, Trait, flags_of
 from xomp.transforms.optimize.rewriting import Loop, ancestors, children, functions, users
 
+_INSIDE, _OUTSIDE = "llvm.alias_scopes", "llvm.noalias_scopes"
 _MOST_SCOPES = 48
 """The lists grow as the square of this."""
 _OUTLINED = omp.ParallelOp | omp.TargetOp | omp.TaskOp | omp.TeamsOp
@@ -88,7 +89,7 @@ class _Tagger:
                 inside[frozenset([access])] = [scope]
                 for group in apart:
                     outside.setdefault(group, []).append(scope)
-        for name, lists in (("llvm.alias_scopes", inside), ("llvm.noalias_scopes", outside)):
+        for name, lists in ((_INSIDE, inside), (_OUTSIDE, outside)):
             for group, scopes in lists.items():
                 attribute = ArrayAttr(scopes)
                 for op in groups[group]:
@@ -135,7 +136,11 @@ class TagAliasingPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         tagger = _Tagger(op)
-        for function in functions(op):
+        nests = {function: list(_nests(function, None)) for function in functions(op)}
+        accesses = (access for found in nests.values() for _, ops in found for access in ops)
+        if any(_OUTSIDE in access.attributes for access in accesses):
+            return  # New scopes could be taken for those that are there.
+        for function, found in nests.items():
             tagger.tag_parameters(function)
-            for loop, accesses in _nests(function, None):
-                tagger.tag_loop(accesses, _is_one_call(loop, function))
+            for loop, ops in found:
+                tagger.tag_loop(ops, _is_one_call(loop, function))

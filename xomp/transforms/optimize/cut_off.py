@@ -117,12 +117,8 @@ class _Module:
             b.define(_WAITING, _COUNTERS)
         thread = b.binary("and", b.ask_runtime("omp_get_thread_num"), _THREADS - 1)
         counter = b.gep(_COUNTERS, b.address_of(_WAITING), 0, thread)
-        waiting = b.value(
-            "llvm.load",
-            (counter,),
-            i32,
-            ordering=_MONOTONIC,
-        )
+        atomic = {"ordering": _MONOTONIC, "alignment": IntegerAttr(4, i64)}
+        waiting = b.value("llvm.load", (counter,), i32, **atomic)
         is_alone = b.icmp("eq", b.ask_runtime("omp_get_num_threads"), 1)
 
         def defer() -> None:

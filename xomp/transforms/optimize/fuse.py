@@ -43,6 +43,10 @@ class _Sweep(NamedTuple):
         return children(self.loops[0])[:-1]
 
 
+def _counts_from_one(shape: SSAValue | None) -> bool:
+    return shape is None or isinstance(shape.owner, fir.ShapeOp)
+
+
 def _sweep(element: fir.ArrayCoorOp) -> _Sweep | None:
     loops: list[fir.DoLoopOp] = []
     inner: Operation = element
@@ -54,7 +58,7 @@ def _sweep(element: fir.ArrayCoorOp) -> _Sweep | None:
         if not counts or index.owner is not inner.parent or (loops and len(children(loop)) > 2):
             return None
         loops.append(inner := loop)
-    is_plain = not element.slice and (not element.shape or element.shape.owner.name == "fir.shape")
+    is_plain = not element.slice and _counts_from_one(element.shape)
     match users(element.results[0]):
         case [access] if is_plain and access.parent is element.parent:
             return _Sweep(loops, element, access)
@@ -73,7 +77,7 @@ def _family(temporary: Operation) -> list[Operation]:
 
 def _renames(op: Operation) -> bool:
     if isinstance(op, fir.EmboxOp):
-        return not op.slice and op.shape is not None and op.shape.owner.name == "fir.shape"
+        return not op.slice and _counts_from_one(op.shape)
     return isinstance(op, fir.DeclareOp | fir.BoxAddrOp)
 
 

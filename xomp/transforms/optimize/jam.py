@@ -34,8 +34,9 @@ from xomp.transforms.optimize.rewriting import (
 )
 
 FACTOR = 4
+"""A power of two."""
 _JAMMED = "xomp.jammed"
-_LARGEST_NEST = 150
+_LARGEST_BODY = 100
 _WIDE = {i32, i64, INDEX}
 
 
@@ -153,10 +154,8 @@ class _Nest:
     def jam(self) -> None:
         outer, at = self.outer, Cursor(self.outer)
         span = at.value(arith.SubiOp(outer.upperBound, outer.lowerBound))
-        groups = at.value(arith.DivSIOp(span, at.index(FACTOR)))
-        done = at.value(
-            arith.MuliOp(at.value(arith.MaxSIOp(groups, at.index(0))), at.index(FACTOR))
-        )
+        span = at.value(arith.MaxSIOp(span, at.index(0)))
+        done = at.value(arith.AndIOp(span, at.index(-FACTOR)))
         bounds = (at.index(0), at.value(arith.SubiOp(done, at.index(1))), at.index(FACTOR))
         main, in_main = at.loop(bounds)
         first = main.region.block.args[0]
@@ -180,18 +179,18 @@ def _advanced(at: Cursor, start: SSAValue, trips: SSAValue) -> SSAValue:
     return at.value(arith.AddiOp(start, at.convert(trips, start.type), overflow=NO_OVERFLOW))
 
 
+def _is_plain_loop(loop: fir.DoLoopOp) -> bool:
+    is_special = loop.finalValue is not None or loop.loopAnnotation or loop.reduceOperands
+    is_small = len(children(loop)) <= _LARGEST_BODY
+    return (
+        is_small and constant_of(loop.step) == 1 and not (is_special or _JAMMED in loop.attributes)
+    )
+
+
 def _inner_loop(outer: fir.DoLoopOp) -> fir.DoLoopOp | None:
     """The one loop inside a DO loop, if both are of the plainest kind."""
     match [op for op in children(outer) if op.regions]:
-        case [fir.DoLoopOp() as inner] if (
-            len(children(inner)) + len(children(outer)) < _LARGEST_NEST
-        ):
-            for loop in (outer, inner):
-                is_special = (
-                    loop.finalValue is not None or loop.loopAnnotation or loop.reduceOperands
-                )
-                if is_special or constant_of(loop.step) != 1 or _JAMMED in loop.attributes:
-                    return None
+        case [fir.DoLoopOp() as inner] if _is_plain_loop(outer) and _is_plain_loop(inner):
             return inner if _variable_of(outer) else None
         case _:
             return None

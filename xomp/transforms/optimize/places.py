@@ -13,7 +13,6 @@ A private or mapped copy counts as its original. That is never wrong, since it o
 Whatever cannot be traced is `ANYWHERE`.
 """
 
-from collections.abc import Hashable
 from enum import Enum, IntFlag, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -51,7 +50,7 @@ class Step(NamedTuple):
 
 
 class Place(NamedTuple):
-    variable: Hashable
+    variable: SSAValue | str | None
     """The value that allocates it, or a global's name. None if it could be any of several."""
     traits: Trait = Trait.NONE
     path: tuple[Step, ...] = ()

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from xdsl.context import Context
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import AnyFloat, FloatAttr, ModuleOp
+from xdsl.dialects.utils import FastMathFlag
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
@@ -38,7 +39,6 @@ _PICKED_BY = {2: "max", 3: "max", 4: "min", 5: "min"}
 """What `a PREDICATE b ? a : b` is, for ogt, oge, olt and ole."""
 _OPPOSITE = {"max": "min", "min": "max"}
 _EXTREMES = {"max": (arith.MaxnumfOp, "ogt", -math.inf), "min": (arith.MinnumfOp, "olt", math.inf)}
-_Flag = arith.FastMathFlag
 
 
 def _operation(op: Operation) -> tuple[str | None, list[SSAValue]]:
@@ -84,7 +84,7 @@ def _extreme(cursor: Cursor, operator: str, so_far: SSAValue, candidate: SSAValu
     limit = cursor.value(arith.ConstantOp(FloatAttr(worst, so_far.type)))
     is_number = cursor.value(arith.CmpfOp(candidate, limit, predicate))
     number = cursor.value(arith.SelectOp(is_number, candidate, limit))
-    flags = arith.FastMathFlagsAttr([_Flag.NO_NANS, _Flag.NO_SIGNED_ZEROS])
+    flags = arith.FastMathFlagsAttr([FastMathFlag.NO_NANS, FastMathFlag.NO_SIGNED_ZEROS])
     return cursor.value(kind(so_far, number, flags))
 
 
@@ -92,7 +92,7 @@ def _relax(op: Operation, position: int, operator: str) -> None:
     if operator not in _EXTREMES:
         stated = op.properties.get("fastmath")
         flags = stated.data if isinstance(stated, arith.FastMathFlagsAttr) else ()
-        op.properties["fastmath"] = arith.FastMathFlagsAttr([*flags, _Flag.REASSOC])
+        op.properties["fastmath"] = arith.FastMathFlagsAttr([*flags, FastMathFlag.REASSOC])
     elif isinstance(op, arith.SelectOp):
         operands = op.operands[1 + position], op.operands[2 - position]
         op.result.replace_all_uses_with(_extreme(Cursor(op), operator, *operands))

@@ -152,7 +152,7 @@ class Cursor:
         types = [value.type for value in carried]
         end = fir.ResultOp.create(location=self.anchor.location)
         body = Region(Block([end], arg_types=[INDEX, *types]))
-        operands = [*bounds, [], carried]
+        operands = [*bounds, (), carried]
         self.add(op := fir.DoLoopOp.build(operands=operands, result_types=[types], regions=[body]))
         return op, Cursor(end)
 
