@@ -11,9 +11,10 @@ program through_array_with_lower_bounds
   type :: grid
     type(row) :: rows(-1:0, 5:6)
   end type
-  type(grid) :: x
+  type(grid), allocatable :: x
   integer :: i
 
+  allocate (x)
   i = 6
   x%rows(-1, 6)%cells(0)%data = [1, 2, 3]
   !$omp target map(x%rows(-1, i)%cells(0)%data(2:3))

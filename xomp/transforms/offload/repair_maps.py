@@ -26,6 +26,8 @@ from xomp.transforms.offload.map_tree import (
 )
 from xomp.transforms.offload.repair_subscripts import lower_bounds_in, repair_subscripts
 
+_ADDED = ".implicit_map"
+"""Ends the name of a member that no clause lists."""
 _READ_ONLY = (fir.FortranVariableFlags.INTENT_IN, fir.FortranVariableFlags.PARAMETER)
 
 
@@ -38,10 +40,26 @@ def drop_implicit_members(tree: MapNode, construct: omp.MapClause) -> None:
     """To a record that is mapped whole, Flang adds the allocatables that the kernel mentions, and
     may then call it partial. `omp-deepen-maps` adds them all."""
     root = tree.data
-    listed = [child for child in root.children if not child.name.endswith(".implicit_map")]
+    listed = [child for child in root.children if not child.name.endswith(_ADDED)]
     made_up = any(map(_is_list_item, listed)) and not _is_list_item(tree)
     if len(listed) < len(root.children) and not made_up:
         root.children, root.is_partial = listed, False
+
+
+def _field_of(op: object) -> Hashable:
+    return (fir.data_type(op.ref.type), *op.indices) if isinstance(op, fir.CoordinateOp) else None
+
+
+def tame_implicit_members(tree: MapNode, construct: omp.MapClause) -> None:
+    """Beside listed members, those that Flang added stay if the kernel does use them. It goes by
+    a component's name alone, in any type, and gives each the map type of some other member."""
+    root = tree.data
+    if added := [child for child in root.children if child.name.endswith(_ADDED)]:
+        used = {_field_of(op) for op in construct.walk()}
+        for child in added:
+            child.data.flags = MOTION | ClauseMapFlags.IMPLICIT
+            if _field_of(child.op.var_ptr.owner) not in used:
+                root.children.remove(child)
 
 
 def drop_descriptor_step(tree: MapNode, construct: omp.MapClause) -> None:
@@ -108,6 +126,7 @@ def merge_repeated_members(tree: MapNode, construct: omp.MapClause) -> None:
 
 RULES: tuple[Callable[[MapNode, omp.MapClause], None], ...] = (
     drop_implicit_members,
+    tame_implicit_members,
     mark_partial_parents,
     drop_descriptor_step,
     unwrap_boxed_members,

@@ -37,7 +37,7 @@ def repair_subscripts(address: SSAValue, declared: LowerBounds) -> None:
         if not (isinstance(component, fir.CoordinateOp) and isinstance(array, fir.SequenceType)):
             continue
         field = component.indices[-1]
-        record = fir.unwrap_reference(component.ref.type)
+        record = fir.data_type(component.ref.type)
         starts = declared.get((record, field), ()) if isinstance(field, int) else ()
         if not len(starts) == len(element.indices) == array.rank:
             continue
