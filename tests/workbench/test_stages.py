@@ -39,8 +39,7 @@ def test_the_ir_after_each_stage_runs(source):
     "name",
     [
         "mappers/mapper-names-mapper.f90",
-        "private/target-private-allocatables.f90",
-        "beyond-flang/taskloop-collapse.f90",
+        "host/tile-and-unroll.f90",
         "ir/kernel-over-scf.mlir",
     ],
 )

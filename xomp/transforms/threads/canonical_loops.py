@@ -32,6 +32,7 @@ def _tile(op: omp.TileOp, symbols: Symbols) -> list[omp.CanonicalLoopOp]:
     grids: list[omp.CanonicalLoopOp] = []
     sizes: list[SSAValue] = []
     for loop, size, handle in zip(loops, op.sizes, handles, strict=False):
+        loop.operands[0] = _available_at(outside, loop.tripCount)
         size = outside.resize(_available_at(outside, size), loop.tripCount.type)
         whole, rest = (outside.binary(how, loop.tripCount, size) for how in ("udiv", "urem"))
         count = outside.add(whole, outside.resize(outside.icmp("ne", rest, 0), whole.type))
@@ -59,12 +60,12 @@ def _tile(op: omp.TileOp, symbols: Symbols) -> list[omp.CanonicalLoopOp]:
     return grids
 
 
-def _available_at(b: Builder, size: SSAValue) -> SSAValue:
-    """Flang may define a constant size after the loops that it is for."""
-    if isinstance(size.owner, Operation) and size.owner.name == "llvm.mlir.constant":
-        b.insert(copy := size.owner.clone())
+def _available_at(b: Builder, number: SSAValue) -> SSAValue:
+    """A constant may be defined inside or after the loops that it is for."""
+    if isinstance(number.owner, Operation) and number.owner.name == "llvm.mlir.constant":
+        b.insert(copy := number.owner.clone())
         return copy.results[0]
-    return size
+    return number
 
 
 def expand_all(constructs: Sequence[Operation], symbols: Symbols) -> None:
