@@ -22,6 +22,7 @@ from xomp.transforms.gpu.hardware import ordering, ordering_of
 from xomp.transforms.gpu.pointers import intrinsic_name
 from xomp.transforms.gpu.program import PLANNED, Program, callee_name
 from xomp.transforms.inline_runtime.routine import FATAL_ERROR
+from xomp.transforms.offload.device_module import TYPE_DESCRIPTION
 from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import erase
 
@@ -35,7 +36,6 @@ _INSTRUCTIONS = re.compile(
 _TYPE_SUFFIXES = re.compile(r"(\.(p\d+|[if]\d+))+$")
 _SYNONYMS = {"frem": "fmod", "lround": "llround", "lrint": "llrint"}
 _MISSING_TYPES = {"f80": "real(10)", "f128": "real(16)"}
-_TYPE_DESCRIPTION = re.compile(r"_Q.*E[.X]dt[.X].*")
 _ASSERTION = llvm.LLVMFunctionType([ptr, ptr, i32, ptr, i64])
 _HEAP_VARIABLE, _HEAP_BYTES = "LIBOMPTARGET_HEAP_SIZE", 512 << 20
 _SETENV = llvm.LLVMFunctionType([ptr, ptr, i32], i32)
@@ -150,7 +150,7 @@ def _forget_type_descriptions(program: Program) -> None:
     """In an initialiser they would bring every binding along, and a GPU never consults them."""
     for variable in [op for op in program.module.ops if isinstance(op, llvm.GlobalOp)]:
         for op in [op for op in variable.walk() if isinstance(op, llvm.AddressOfOp)]:
-            if _TYPE_DESCRIPTION.fullmatch(op.global_name.string_value()):
+            if TYPE_DESCRIPTION.fullmatch(op.global_name.string_value()):
                 _replace(op, Builder.before(op, program).zero())
 
 

@@ -1,8 +1,8 @@
 """Intrinsic assignment between descriptors, for elements that are nothing but their bytes.
 
 The usual case is that both sides exist, conform and do not overlap: a loop, or on a CPU one
-`memmove`. A CPU leaves every other case to flang-rt. A GPU also reallocates, and copies through
-a temporary, by itself.
+`memmove`. A target that is not yet allocated gets its storage first. A CPU leaves every other case
+to flang-rt. A GPU also reallocates, and copies through a temporary, by itself.
 """
 
 from dataclasses import replace
@@ -78,8 +78,17 @@ def _is_text(r: Routine) -> bool:
     return isinstance(fir.scalar_type(r.site.types[0]), fir.CharacterType)
 
 
+def _may_allocate(r: Routine) -> bool:
+    target, source = r.site.types[:2]
+    return fir.is_allocatable(target) and fir.rank_of(source) == fir.rank_of(target)
+
+
 def _assign_on_cpu(r: Routine) -> None:
     b, target, source = r.b, r.array(0), r.array(1)
+    if _may_allocate(r):
+        with b.if_(b.binary("and", b.icmp("eq", target.base, 0), b.icmp("ne", source.base, 0))):
+            _give_storage(r, source)
+        target = r.array(0)
     exists = all_of(b, (b.icmp("ne", side.base, 0) for side in (target, source)))
     conforms = b.binary("and", exists, target.conforms(b, source))
     contiguous = b.binary("and", conforms, target.is_contiguous(b))
@@ -114,7 +123,7 @@ def _give_storage(r: Routine, shape: Array) -> None:
 def _assign_on_gpu(r: Routine) -> None:
     b, target, source = r.b, r.array(0), r.array(1)
     garbage: list[SSAValue] = []
-    if fir.is_allocatable(r.site.types[0]) and len(source.extents) == len(target.extents):
+    if _may_allocate(r):
         old = target.base
         fits = b.binary("and", b.icmp("ne", old, 0), target.conforms(b, source))
         with b.if_(negated(b, fits)):
