@@ -181,10 +181,9 @@ def _advanced(at: Cursor, start: SSAValue, trips: SSAValue) -> SSAValue:
 
 def _is_plain_loop(loop: fir.DoLoopOp) -> bool:
     is_special = loop.finalValue is not None or loop.loopAnnotation or loop.reduceOperands
-    is_small = len(children(loop)) <= _LARGEST_BODY
-    return (
-        is_small and constant_of(loop.step) == 1 and not (is_special or _JAMMED in loop.attributes)
-    )
+    if is_special or _JAMMED in loop.attributes:
+        return False
+    return constant_of(loop.step) == 1 and len(children(loop)) <= _LARGEST_BODY
 
 
 def _inner_loop(outer: fir.DoLoopOp) -> fir.DoLoopOp | None:
