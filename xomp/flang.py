@@ -39,6 +39,8 @@ _NOISE = re.compile(
     r"|LLVM ERROR: aborting).*\n",
     re.M,
 )
+_LEFT_FOR_US = re.compile(r"^.*: not yet implemented: Unhandled clause \w+ in omp\.loop.*\n", re.M)
+"""Flang leaves such a loop in FIR as it is, and `omp-bind-loops` lowers it."""
 _MOST_LINES = 150
 _MLIR_BYTES = {
     **{byte: chr(byte) if 32 <= byte < 127 else f"\\{byte:02X}" for byte in range(256)},
@@ -103,7 +105,7 @@ def _run(source: Path, flags: Sequence[str], options: Options, folder: Path) -> 
         *("-x", "f95-cpp-input", source.absolute(), "-o", "-"),
     ]
     done = run_tool(command, folder)
-    messages = _with_users_paths(done.stderr, source, _location)
+    messages = _with_users_paths(_LEFT_FOR_US.sub("", done.stderr), source, _location)
     messages = _MLIR_STYLE.sub(r"\2:\3:\4: \1: ", _NOISE.sub("", messages))
     messages = _with_users_paths(f"\n{messages}", source, "\n{}".format).lstrip()
     # After some errors Flang goes on to print wrong FIR, and reports success.

@@ -10,8 +10,6 @@ PROGRAMS = Path(__file__).parents[1] / "programs"
 MAPPING = ("maps", "members", "mappers", "reports", "beyond-flang")
 """These show that the two sides are separate by reading the older one, which earns a warning."""
 WITHOUT_WARNINGS = ("kernels", "host", "fortran", "quiet")
-HOST_READS_STALE_BOUND = "bound-left-on-device"
-"""Its launch still evaluates the loop's bound on the host, although the kernel ignores that."""
 
 COPY = re.compile(r"Copying data from \w+ to (\w+), .*, Size=(\d+), Name=(.*)")
 
@@ -48,8 +46,7 @@ def check(xomp, program, folder, *options):
 
 @each_program(*WITHOUT_WARNINGS)
 def test_no_finding(xomp, program, tmp_path):
-    kinds = [finding["kind"] for finding in check(xomp, program, tmp_path)]
-    assert kinds == [] or (program.stem, kinds) == (HOST_READS_STALE_BOUND, ["stale-read"])
+    assert check(xomp, program, tmp_path) == []
 
 
 @each_program("private")

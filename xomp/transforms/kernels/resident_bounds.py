@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import IntegerType, ModuleOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import BlockArgument, Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.traits import is_side_effect_free
 
@@ -69,6 +69,23 @@ class _Mover:
                 moved = self.inside(value)
                 for use in bounds:
                     use.operation.operands[use.index] = moved
+                if argument.first_use is None:
+                    self.forget(argument)
+
+    def forget(self, argument: BlockArgument) -> None:
+        """Drops a `host_eval`, so that the host no longer reads its stale copy."""
+        values = list(self.target.host_eval_vars)
+        unused = [values.pop(self.target.block_args("host_eval_vars").index(argument))]
+        self.target.set_clause("host_eval_vars", values)
+        self.target.entry_block.erase_arg(argument)
+        while unused:
+            value = unused.pop()
+            op = value.owner
+            if not (isinstance(op, Operation) and self.reads_mapped(value)):
+                continue
+            if op.parent is not None and not any(result.first_use for result in op.results):
+                unused += op.operands
+                op.parent.erase_op(op)
 
 
 @dataclass(frozen=True)
