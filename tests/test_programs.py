@@ -11,9 +11,12 @@ PROGRAMS = sorted(
     if path.suffix in (".f90", ".F90", ".f", ".mlir") and path.with_suffix(".out").exists()
 )
 
-every_program = pytest.mark.parametrize(
-    "program", PROGRAMS, ids=lambda path: str(path.relative_to(FOLDER))
-)
+INTERPRETED_ELSEWHERE = ("kernels", "maps", "members", "mappers")
+"""The checker's tests interpret these at -O0, and the simulated grid's at -O2."""
+
+
+def each_of(programs):
+    return pytest.mark.parametrize("program", programs, ids=lambda p: str(p.relative_to(FOLDER)))
 
 
 def assert_expected_output(done, program):
@@ -22,7 +25,7 @@ def assert_expected_output(done, program):
 
 
 @pytest.mark.parametrize("level", ["O0", "O3"])
-@every_program
+@each_of(PROGRAMS)
 def test_native(xomp, program, level, tmp_path):
     for threads in 1, 2, 7:
         done = xomp(
@@ -33,6 +36,6 @@ def test_native(xomp, program, level, tmp_path):
         assert_expected_output(done, program)
 
 
-@every_program
+@each_of([path for path in PROGRAMS if path.parent.name not in INTERPRETED_ELSEWHERE])
 def test_interpreter(xomp, program, tmp_path):
     assert_expected_output(xomp("run", "--engine", "interp", program, cwd=tmp_path), program)
