@@ -1,6 +1,7 @@
 """The runtime calls that the data directives and the kernel launch have in common."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 
 from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
@@ -56,11 +57,13 @@ def update(
 def _update_runs(b: Builder, device: SSAValue, place: Placement, type: MapType, name: str) -> None:
     def copy(offset: Operand, size: Operand) -> None:
         begin = b.offset(place.base, offset)
-        entry = Entry(place.base, begin, size, type, name, place.node.mapper, active=place.exists)
+        entry = Entry(place.base, begin, size, type, name, place.node.mapper)
         call_data(b, "update", device, [entry])
 
     assert place.section is not None
-    place.section.for_each_run(b, copy)
+    # The extents of an unallocated array are undefined, and could make any number of runs.
+    with b.if_(place.exists) if place.exists else nullcontext():
+        place.section.for_each_run(b, copy)
 
 
 def as_written(place: Placement) -> MapType:
