@@ -24,6 +24,8 @@ REFUSED = {
         'func.func @f(%m: memref<4xi8>) { %0 = "memref.load"(%m) : (memref<4xi8>) -> i8 return }',
         "verifier",
     ),
+    "array of nothing": ("func.func private @f(memref<?x!llvm.void>)", "parser"),
+    "vector of indices": ("func.func @f(%v: vector<4xindex>) { return }", "lowering"),
     "vector of boxes": ("func.func @f(%v: vector<4x!fir.box<i32>>) { return }", "lowering"),
     "map without a size": (
         f"llvm.func @f(%p: !llvm.ptr) {{ %m = {MAP} -> !llvm.ptr {ENTER} llvm.return }}",

@@ -60,6 +60,12 @@ def is_memref(type: Attribute) -> TypeGuard[builtin.MemRefType]:
     return isinstance(type, builtin.MemRefType)
 
 
+def _is_llvm_vector(type: builtin.VectorType) -> bool:
+    element = type.element_type
+    is_scalar = is_integer(element) or isinstance(element, builtin.AnyFloat) or element == ptr
+    return is_scalar and type.get_num_dims() == 1
+
+
 def static_strides(type: builtin.MemRefType) -> Sequence[int | None]:
     """A memref's strides in elements; None where only known at run time."""
     strides = type.get_strides()
@@ -122,7 +128,7 @@ def storage_type(type: Attribute) -> Attribute:
             return builtin.VectorType(storage_type(type.element_type), (type.length,))
         case builtin.NoneType():
             return llvm.struct_type(())
-        case _ if isa(type, builtin.VectorType) and type.element_type.name.startswith("fir."):
+        case _ if isa(type, builtin.VectorType) and not _is_llvm_vector(type):
             raise LayoutError(f"the type {type} is not supported")
         case _ if is_complex(type):
             return llvm.struct_type((type.element_type, type.element_type))

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import (
+    ArrayAttr,
     FileLineColLoc,
     FusedLoc,
     IntAttr,
@@ -20,7 +21,7 @@ from xdsl.dialects.builtin import (
     LocationAttr,
     StringAttr,
 )
-from xdsl.ir import Attribute, TypeAttribute
+from xdsl.ir import Attribute, ParametrizedAttribute, TypeAttribute
 from xdsl.parser import ParserState
 from xdsl.utils.hints import isa
 from xdsl.utils.lexer import Input
@@ -39,6 +40,10 @@ _FILE_LINE_COLUMN = re.compile(rf"({STRING}):(\d+):(\d+)(?: to \d*:\d+)?")
 _PLAIN_ALIASES = re.compile(rf"(?:#loc\d* = loc\({STRING}:\d+:\d+\)\s+)+")
 _PLAIN_VALUE = rf"{STRING}|@[\w.]+|-?\d+ : \w+|true|false|(?:array|#[\w.]+)<[\w :,|()-]*>"
 _PLAIN_ENTRY = re.compile(rf"([a-zA-Z_][\w.]*)(?: = (?:({_PLAIN_VALUE})))?(?=[,}}])", re.ASCII)
+
+_HOLD_DATA = ("fir.", "llvm.array", "llvm.struct", "memref")
+_SIZELESS = ("fir.shape", "fir.shift", "fir.slice", "llvm.func", "llvm.void", "omp.", "tensor")
+"""The starts of the names of types that describe memory, and of those that cannot lie in it."""
 
 _number = lru_cache(maxsize=4096)(IntAttr[int].new)
 
@@ -112,7 +117,7 @@ class AttributeParser(LiteralParser):
                     )
                 return self._scalars.setdefault(name, scalar)
         if token.kind is not MLIRTokenKind.EXCLAMATION_IDENT or not self._recalls_types:
-            return self._nested(super().parse_optional_type)
+            return self._parse_new_type()
         start, word = token.span.start, _WORD.match(self.text, token.span.start)
         spellings = self._types.setdefault(word[0] if word else "", [])
         for spelling, known in spellings:
@@ -122,13 +127,28 @@ class AttributeParser(LiteralParser):
         # Only whole types are remembered: inside a record, a bare name refers to that record.
         self._recalls_types = False
         try:
-            parsed = self._nested(super().parse_optional_type)
+            parsed = self._parse_new_type()
         finally:
             self._recalls_types = True
         spelling = self.text[start : self.tokens.previous_end]
         if parsed is not None and spelling.endswith(">"):
             spellings[:] = [(spelling, parsed), *spellings[:_SPELLINGS_PER_WORD]]
         return parsed
+
+    def _parse_new_type(self) -> TypeAttribute | None:
+        start, parsed = self.pos, self._nested(super().parse_optional_type)
+        if parsed is not None:
+            self._check_parts(parsed, start)
+        return parsed
+
+    def _check_parts(self, type: Attribute, start: int) -> None:
+        if isinstance(type, ParametrizedAttribute) and type.name.startswith(_HOLD_DATA):
+            for parameter in type.parameters:
+                for part in parameter if isa(parameter, ArrayAttr) else (parameter,):
+                    if part.name.startswith(_SIZELESS):
+                        self.raise_error(f"{part} has no size, so no type can hold it", start)
+                    if part.name.startswith("llvm."):  # These nest without `parse_type`.
+                        self._check_parts(part, start)
 
     def _parse_attribute_entry(self) -> tuple[str, Attribute]:
         match = _PLAIN_ENTRY.match(self.text, self.pos)
