@@ -24,6 +24,7 @@ REFUSED = {
         'func.func @f(%m: memref<4xi8>) { %0 = "memref.load"(%m) : (memref<4xi8>) -> i8 return }',
         "verifier",
     ),
+    "wide index": (f"#a = {2**64} : index", "parser"),
     "array of nothing": ("func.func private @f(memref<?x!llvm.void>)", "parser"),
     "vector of indices": ("func.func @f(%v: vector<4xindex>) { return }", "lowering"),
     "vector of boxes": ("func.func @f(%v: vector<4x!fir.box<i32>>) { return }", "lowering"),

@@ -9,14 +9,16 @@ from bisect import bisect_right
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import (
     ArrayAttr,
     FileLineColLoc,
     FusedLoc,
+    IndexType,
     IntAttr,
+    IntegerAttr,
     IntegerType,
     LocationAttr,
     StringAttr,
@@ -53,6 +55,14 @@ def _place(file: StringAttr, line: int, column: int) -> FileLineColLoc:
     location = object.__new__(FileLineColLoc)
     vars(location).update(filename=file, line=_number(line), column=_number(column))
     return location
+
+
+def _is_oversized_index(attribute: Attribute | None) -> bool:
+    """xDSL checks the range of every other integer type."""
+    if attribute is None or attribute.name != IntegerAttr.name:
+        return False
+    number = cast(IntegerAttr, attribute)
+    return isinstance(number.type, IndexType) and not -(2**63) <= number.value.data < 2**64
 
 
 class AttributeParser(LiteralParser):
@@ -102,7 +112,10 @@ class AttributeParser(LiteralParser):
     def parse_optional_attribute(self) -> Attribute | None:
         if self._current_token.kind is MLIRTokenKind.EXCLAMATION_IDENT:
             return self.parse_optional_type()
-        return self._nested(super().parse_optional_attribute)
+        start, parsed = self.pos, self._nested(super().parse_optional_attribute)
+        if _is_oversized_index(parsed):
+            self.raise_error("an index has over 64 bits", start)
+        return parsed
 
     def parse_optional_type(self) -> TypeAttribute | None:
         token = self._current_token
