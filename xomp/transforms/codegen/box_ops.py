@@ -235,7 +235,10 @@ def _is_assumed_size(c: Converter, op: fir.IsAssumedSizeOp) -> Results:
 
 def _count(c: Converter, old: SSAValue) -> Operand:
     box = box_of(c, old)
-    if fir.is_assumed_rank(old.type):
+    # `box<none>` is how the runtime's functions take a descriptor of any rank.
+    if fir.is_assumed_rank(old.type) or (
+        fir.is_assumed_type(old.type) and not fir.rank_of(old.type)
+    ):
         no_place = c.zero(), c.const(0, i32)
         return c.call_library("_FortranASize", i64, box.emit(c), *no_place).results[0]
     return c.times(*(box.dim(c, axis, Dim.EXTENT) for axis in range(fir.rank_of(old.type))))

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from xomp.dialects import fir, omp
+from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.offload.fir_maps import MapBuilder
 from xomp.transforms.offload.map_tree import (
@@ -46,6 +48,21 @@ def expand(node: MapNode) -> None:
     op.set_clause("bounds", ())
 
 
+def _is_from_workdistribute(op: Operation) -> bool:
+    if isinstance(op, omp.MapInfoOp):
+        return MapNode(op).name.startswith("__flang_workdistribute")
+    return isinstance(op, fir.BoxTotalElementsOp) and fir.is_assumed_type(op.box.type)
+
+
+def refuse_split_workdistribute(region: omp.TargetDataOp) -> None:
+    """Flang splits `target teams workdistribute` into kernels and host code, inside a data region.
+    With descriptors, that code hands the kernels host addresses, and fills too few elements."""
+    has_descriptors = any(fir.box_of(tree.op.var_type) for tree in read_trees(region))
+    if has_descriptors and any(map(_is_from_workdistribute, region.entry_block.ops)):
+        what = "'target teams workdistribute' on allocatable, pointer or assumed-shape arrays"
+        raise unsupported(what, region)
+
+
 @dataclass(frozen=True)
 class ExpandDescriptorMapsPass(ModulePass):
     name = "omp-expand-descriptor-maps"
@@ -53,6 +70,8 @@ class ExpandDescriptorMapsPass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols = Symbols(op)
         for construct in constructs_with_maps(op):
+            if isinstance(construct, omp.TargetDataOp):
+                refuse_split_workdistribute(construct)
             for clause in clauses_of(construct):
                 expand_memrefs(construct, clause, symbols)
             trees = {clause: read_trees(construct, clause) for clause in clauses_of(construct)}
