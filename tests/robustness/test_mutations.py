@@ -27,6 +27,7 @@ REFUSED = {
     "wide index": (f"#a = {2**64} : index", "parser"),
     "array of nothing": ("func.func private @f(memref<?x!llvm.void>)", "parser"),
     "vector of indices": ("func.func @f(%v: vector<4xindex>) { return }", "lowering"),
+    "tensor argument": ("func.func @f(%t: tensor<2xi8>) { return }", "lowering"),
     "vector of boxes": ("func.func @f(%v: vector<4x!fir.box<i32>>) { return }", "lowering"),
     "map without a size": (
         f"llvm.func @f(%p: !llvm.ptr) {{ %m = {MAP} -> !llvm.ptr {ENTER} llvm.return }}",

@@ -12,6 +12,7 @@ from typing import Any, TypeVar, get_args, get_type_hints
 
 from xdsl.dialects.builtin import LocationAttr, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
 from xomp.abi.calls import is_unsigned
 from xomp.abi.layout import LayoutError, is_integer, llvm_type
@@ -161,7 +162,7 @@ class Converter(Emitter):
         outer, self.location = self.location, op.location
         try:
             results = (RULES.get(op.name) or _load_rule(op))(self, op)
-        except LayoutError as error:
+        except (LayoutError, VerifyException) as error:
             raise CompileError(str(error), op) from None
         if isinstance(results, Sequence):
             self.bind(op.results, results)

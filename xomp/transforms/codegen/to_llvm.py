@@ -11,6 +11,7 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
+from xdsl.utils.exceptions import VerifyException
 
 from xomp.abi.layout import LayoutError
 from xomp.abi.names import link_name
@@ -57,7 +58,7 @@ class ToLLVMPass(ModulePass):
             if isinstance(symbol, func.FuncOp):
                 try:
                     c.symbols.by_name[name] = calls.declare(symbol)
-                except LayoutError as error:
+                except (LayoutError, VerifyException) as error:
                     raise CompileError(str(error), symbol) from None
         c.move_to(result.body.block)
         for child in list(op.ops):
