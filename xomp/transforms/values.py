@@ -82,7 +82,7 @@ class ValueBuilder:
     ) -> None:
         self.symbols = symbols
         self.block = block
-        self.next_op = next_op
+        self.next_op: Operation | None = next_op
         """Ops go before this one, or at the end of the block."""
         self.location = location
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import IntegerType, ModuleOp
-from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.traits import is_side_effect_free
 
@@ -46,19 +46,20 @@ class _Mover:
         op = value.owner
         if isinstance(op, fir.LoadOp):
             return op.operands[0] in self.mapped
-        is_arithmetic = isinstance(op, Operation) and not op.regions and is_side_effect_free(op)
-        return is_arithmetic and any(map(self.reads_mapped, op.operands))
+        if not isinstance(op, Operation) or op.regions or not is_side_effect_free(op):
+            return False
+        return any(map(self.reads_mapped, op.operands))
 
     def inside(self, value: SSAValue) -> SSAValue:
-        op = value.owner
         if value in self.mapped:
             return self.mapped[value]
-        if not (isinstance(op, Operation) and self.reads_mapped(value)):
+        if not (isinstance(value, OpResult) and self.reads_mapped(value)):
             return self.target.bind("host_eval_vars", value)
+        op = value.op
         copy = op.clone({operand: self.inside(operand) for operand in op.operands})
         assert self.start is not None
         self.target.entry_block.insert_op_before(copy, self.start)
-        return copy.results[list(op.results).index(value)]
+        return copy.results[value.index]
 
     def move_bounds(self) -> None:
         target = self.target
