@@ -13,7 +13,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 REFERENCE = [str(HERE / "reference/flang-offload"), "-O2"]
-KERNELS = [HERE / "kernels" / f"{name}.f90" for name in ("dot", "jacobi", "state", "triad")]
+_NAMES = ("dot", "forces", "gemm", "jacobi", "nbody", "spmv", "state", "tasks", "triad")
+KERNELS = [HERE / "kernels" / f"{name}.f90" for name in _NAMES]
 SMALL_PROGRAM = HERE.parent / "tests/programs/maps/four-map-types.f90"
 
 _STEP = """\
