@@ -61,10 +61,11 @@ def test_what_flang_does_not_emit_is_an_error(xomp, directive, tmp_path):
     assert "not yet implemented" in done.stderr
 
 
-@pytest.mark.parametrize("name", ["cancel-everything", "cancel-search"])
-def test_programs_agree_with_cancellation_on(xomp, name):
+@pytest.mark.parametrize("engine", ["native", "interp"])
+@pytest.mark.parametrize("name", ["cancel-and-carry-on", "cancel-everything", "cancel-search"])
+def test_programs_agree_with_cancellation_on(xomp, name, engine):
     program = ROOT / "tests/programs/host" / f"{name}.f90"
-    done = xomp("run", program, env={"OMP_CANCELLATION": "true"})
+    done = xomp("run", "--engine", engine, program, env={"OMP_CANCELLATION": "true"})
     assert done.stdout == program.with_suffix(".out").read_text(), done.stderr
 
 

@@ -59,6 +59,9 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     "__kmpc_doacross_fini": _on_thread(),
     # Synchronisation
     "__kmpc_barrier": _on_thread(),
+    # A barrier that holds the other threads until the primary one, which gets 1, ends it.
+    "__kmpc_barrier_master": _on_thread(result=i32),
+    "__kmpc_end_barrier_master": _on_thread(),
     "__kmpc_single": _on_thread(result=i32),
     "__kmpc_end_single": _on_thread(),
     # (size, data, copy(to, from), whether this thread ran the single region)
@@ -69,6 +72,8 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     "__kmpc_cancel": _on_thread(i32, result=i32),
     "__kmpc_cancellationpoint": _on_thread(i32, result=i32),
     "__kmpc_cancel_barrier": _on_thread(result=i32),
+    "kmp_get_cancellation_status": LLVMFunctionType([i32], i32),
+    "omp_get_cancellation": _QUERY,
     # Tasks: (flags, size of the task, size of its shareds, entry(thread id, task)).
     "__kmpc_omp_task_alloc": _on_thread(i32, i64, i64, ptr, result=ptr),
     "__kmpc_omp_task": _on_thread(ptr, result=i32),
@@ -119,6 +124,7 @@ class TaskField(IntEnum):
 class TaskFlag(IntFlag):
     TIED = 0x1
     FINAL = 0x2
+    HAS_DESTRUCTOR = 0x8
     HAS_PRIORITY = 0x20
     DETACHABLE = 0x40
 

@@ -29,6 +29,15 @@ program task_detach
   !$omp task if(.false.) depend(in: sum)
   print '(a,1x,i0)', 'undeferred', sum
   !$omp end task
+  !$omp task detach(event) depend(out: token) if(.false.)
+  value = 1
+  !$omp end task
+  !$omp task depend(in: token)
+  print '(a,1x,i0)', 'after an undeferred task and its event', value
+  !$omp end task
+  !$omp taskyield
+  value = value + 1
+  call omp_fulfill_event(event)
   !$omp end single
   !$omp end parallel
 end program

@@ -112,7 +112,8 @@ class Parallel:
 
     @external("__kmpc_barrier")
     def barrier(self, ident: int = 0, thread: int = 0) -> None:
-        team = self._threads.me.team
+        me = self._threads.me
+        team = me.team
         number = team.barriers_passed
         team.arrived += 1
 
@@ -125,9 +126,23 @@ class Parallel:
                 if team.cancelled != Cancellable.PARALLEL:
                     team.cancelled = 0
                 self._scheduler.wake(team.waiters)
-            return team.barriers_passed > number
+            return team.barriers_passed > number and (team.held_barrier != number or not me.number)
 
         self._tasks.work_until(is_open, "at a barrier", any_task=True)
+
+    @external("__kmpc_barrier_master")
+    def hold_barrier(self, ident: int, thread: int) -> int:
+        me = self._threads.me
+        if not me.number:
+            me.team.held_barrier = me.team.barriers_passed
+        self.barrier()
+        return not me.number
+
+    @external("__kmpc_end_barrier_master")
+    def release_barrier(self, ident: int, thread: int) -> None:
+        team = self._threads.me.team
+        team.held_barrier = None
+        self._scheduler.wake(team.waiters)
 
     @external("__kmpc_single")
     def single(self, ident: int, thread: int) -> int:
@@ -167,6 +182,10 @@ class Parallel:
         self._scheduler.pause()
         me = self._threads.me
         return is_cancelled(me) if kind == Cancellable.TASKGROUP else me.team.cancelled == kind
+
+    @external()
+    def kmp_get_cancellation_status(self, kind: int) -> int:
+        return self.cancellation_point(0, 0, kind)
 
     @external("__kmpc_cancel_barrier")
     def cancel_barrier(self, ident: int, thread: int) -> int:

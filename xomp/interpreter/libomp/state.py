@@ -120,6 +120,8 @@ class Team:
     finished: int = 0
     """How many threads have reached the end of the region."""
     barriers_passed: int = 0
+    held_barrier: int | None = None
+    """The number of the barrier that only the primary thread may leave yet."""
     cancelled: int = 0
     cancelled_at_barrier: int = 0
     ready_tasks: list[Task] = field(default_factory=list[Task])

@@ -11,7 +11,7 @@ from xomp.abi import runtime
 from xomp.abi.runtime import Cancellable, DependenceKind, TaskField, TaskFlag
 from xomp.interpreter.findings import Fault
 from xomp.interpreter.libomp.state import Member, Task, TaskGroup, Team, Threads
-from xomp.interpreter.machine import WORD, Machine, external
+from xomp.interpreter.machine import INT, WORD, Machine, external
 from xomp.interpreter.memory import align_up
 from xomp.interpreter.translate.values import shape_of
 
@@ -65,6 +65,7 @@ class Tasks:
         head, size = shape_of(runtime.TASK), align_up(size, 16)
         address = machine.allocate_here(size + shareds, alignment=64).address
         machine.store(WORD, address + head.members[TaskField.ENTRY][0], entry)
+        machine.store(INT, address + head.members[TaskField.PART][0], 0)
         if shareds:
             machine.store(WORD, address + head.members[TaskField.SHAREDS][0], address + size)
         parent = me.task
@@ -136,11 +137,16 @@ class Tasks:
         me = self._threads.me
         suspended, me.task = me.task, task
         if not is_cancelled(me):
-            entry = self._machine.load_fields(runtime.TASK, task.address)[TaskField.ENTRY]
-            self._machine.call(entry, me.global_number, task.address)
+            self._call(task, TaskField.ENTRY)
         self._end(task, suspended)
 
+    def _call(self, task: Task, field: TaskField) -> None:
+        routine = self._machine.load_fields(runtime.TASK, task.address)[field]
+        self._machine.call(routine, self._threads.me.global_number, task.address)
+
     def _end(self, task: Task, resumed: Task) -> None:
+        if task.flags & TaskFlag.HAS_DESTRUCTOR:
+            self._call(task, TaskField.DESTRUCTOR)
         self._threads.me.task = resumed
         self._discharge(*self._tasks[task.address])
 

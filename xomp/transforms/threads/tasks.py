@@ -4,13 +4,16 @@ The record is libomp's own head followed by the captures, so a task costs one al
 tasks are tied and none is merged, which `untied` and `mergeable` permit.
 """
 
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
+
 from xdsl.dialects.builtin import i32, i64
 from xdsl.dialects.llvm import LLVMArrayType
 from xdsl.ir import SSAValue
 
 from xomp.abi.layout import size_of
 from xomp.abi.runtime import DEPENDENCE, TASK, DependenceKind, TaskField, TaskFlag
-from xomp.dialects import omp
+from xomp.dialects import llvm, omp
 from xomp.transforms.builder import Builder, Operand, ptr, struct
 from xomp.transforms.threads.constructs import erase, on_entry, replace_inside
 from xomp.transforms.threads.libomp import Thread
@@ -21,6 +24,9 @@ from xomp.transforms.threads.task_reductions import (
     end_taskgroup,
     join_reductions,
 )
+
+ENTER_IF_DISCARDED = "xomp.enter_if_discarded"
+"""Marks a task that starts with a cancellation point, and so can be entered just to clean up."""
 
 _Depend = omp.ClauseTaskDepend
 _DEPENDENCES = {
@@ -37,12 +43,13 @@ def lower_task(b: Builder, op: omp.TaskOp) -> None:
     unknown_event = _privatize_event(b, op, op.event_handle) if op.event_handle else None
     captures = Captures(op.region)
     record = struct(TASK, captures.type)
-    entry, inside = helper_function(b, "task", (i32, ptr), i32)
-    captures.unpack_and_inline(inside, inside.gep(record, entry.body.block.args[1], 0, 1))
-    inside.ret(inside.const(0, i32))
+    with _routine(b, "task") as (entry, inside, (_, own)):
+        if ENTER_IF_DISCARDED in op.attributes:
+            inside.store(inside.const(1, i32), _field(inside, own, TaskField.PART))
+        captures.unpack_and_inline(inside, inside.gep(record, own, 0, 1))
 
-    thread = Thread(b)
-    request = (_flags(b, op), size_of(record), 0, b.address_of(entry))
+    thread, flags = Thread(b), _flags(b, op)
+    request = (flags, size_of(record), 0, b.address_of(entry))
     task = thread.ask("__kmpc_omp_task_alloc", *request)
     captures.store(b, b.gep(record, task, 0, 1))
     if op.event_handle and unknown_event:
@@ -50,7 +57,9 @@ def lower_task(b: Builder, op: omp.TaskOp) -> None:
         b.store(event, op.event_handle)
         b.store(event, b.gep(record, task, 0, 1, captures.values.index(unknown_event)))
     if op.priority:
-        b.store(b.resize(op.priority, i32), b.gep(TASK, task, 0, TaskField.PRIORITY))
+        b.store(b.resize(op.priority, i32), _field(b, task, TaskField.PRIORITY))
+    if ENTER_IF_DISCARDED in op.attributes:
+        b.store(b.address_of(_destructor(b, entry)), _field(b, task, TaskField.DESTRUCTOR))
     dependences = _dependences(b, op)
 
     def defer() -> None:
@@ -60,14 +69,46 @@ def lower_task(b: Builder, op: omp.TaskOp) -> None:
     def run_now() -> None:
         if dependences:
             thread.call("__kmpc_omp_taskwait_deps_51", *dependences, 0)
-        with thread.between("__kmpc_omp_task_begin_if0", "__kmpc_omp_task_complete_if0", task):
+        # libomp records no dependences of an undeferred task, yet its successors must wait for its
+        # event. So a stand-in runs the region, and the task is deferred with nothing left to do.
+        lingers = bool(dependences and op.event_handle)
+        runner = task
+        if lingers:
+            plain = b.binary("and", b.const(flags, i32), TaskFlag.TIED | TaskFlag.FINAL)
+            runner = thread.ask("__kmpc_omp_task_alloc", plain, size_of(TASK), 0, 0)
+        with thread.between("__kmpc_omp_task_begin_if0", "__kmpc_omp_task_complete_if0", runner):
             b.call_function(entry, thread.id, task)
+        if lingers:
+            with _routine(b, "task.done") as (nothing, _, _):
+                b.store(b.address_of(nothing), _field(b, task, TaskField.ENTRY))
+            defer()
 
     if op.if_expr:
         b.if_else(op.if_expr, defer, run_now)
     else:
         defer()
     erase(op)
+
+
+@contextmanager
+def _routine(b: Builder, role: str) -> Generator[tuple[llvm.FuncOp, Builder, Sequence[SSAValue]]]:
+    """A new function that libomp calls with a thread id and a task, and those two arguments."""
+    function, inside = helper_function(b, role, (i32, ptr), i32)
+    yield function, inside, inside.block.args
+    inside.ret(inside.const(0, i32))
+
+
+def _field(b: Builder, task: SSAValue, field: TaskField) -> SSAValue:
+    return b.gep(TASK, task, 0, field)
+
+
+def _destructor(b: Builder, entry: llvm.FuncOp) -> llvm.FuncOp:
+    """libomp calls this after every task, even one that it has discarded."""
+    with _routine(b, "task.destroy") as (function, inside, (thread, task)):
+        part = inside.load(i32, _field(inside, task, TaskField.PART))
+        with inside.if_(inside.icmp("eq", part, 0)):
+            inside.call_function(entry, thread, task)
+    return function
 
 
 def _privatize_event(b: Builder, op: omp.TaskOp, handle: SSAValue) -> SSAValue:
@@ -86,6 +127,8 @@ def _flags(b: Builder, op: omp.TaskOp) -> Operand:
         flags |= TaskFlag.HAS_PRIORITY
     if op.event_handle:
         flags |= TaskFlag.DETACHABLE
+    if ENTER_IF_DISCARDED in op.attributes:
+        flags |= TaskFlag.HAS_DESTRUCTOR
     return b.select(op.final, b.const(flags | TaskFlag.FINAL, i32), flags) if op.final else flags
 
 

@@ -6,14 +6,15 @@ llvm.func @parallel() {
     // CHECK: llvm.call @__kmpc_cancel(
     // CHECK: llvm.cond_br %{{.*}}, ^[[MEET:\w+]], ^
     omp.cancel cancellation_construct_type(parallel)
-    // CHECK: llvm.call @__kmpc_cancel_barrier(
-    // CHECK: llvm.cond_br %{{.*}}, ^[[LEAVE:\w+]], ^
+    // CHECK: omp.barrier
+    // CHECK: llvm.call @kmp_get_cancellation_status(
+    // CHECK: llvm.cond_br %{{.*}}, ^[[MEET]], ^
     omp.barrier
     // CHECK:      llvm.br ^[[MEET]]
     // CHECK-NEXT: ^[[MEET]]:
+    // CHECK:        llvm.atomicrmw add
+    // CHECK:        llvm.call @__kmpc_barrier_master(
     // CHECK:        llvm.call @__kmpc_cancel_barrier(
-    // CHECK:      ^[[LEAVE]]:
-    // CHECK-NEXT:   omp.terminator
     omp.terminator
   }
   llvm.return
@@ -21,6 +22,9 @@ llvm.func @parallel() {
 
 // CHECK-LABEL: @loop
 llvm.func @loop(%n: i32) {
+  // A cancelled region may call this, and then all of its threads skip the loop.
+  // CHECK: llvm.call @kmp_get_cancellation_status(
+  // CHECK: omp.wsloop nowait
   omp.wsloop {
     omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
       // CHECK:      %[[IS_OVER:\w+]] = llvm.load %[[FLAG:\w+]]
@@ -28,8 +32,23 @@ llvm.func @loop(%n: i32) {
       // CHECK:      llvm.call @__kmpc_cancellationpoint(
       // CHECK:      llvm.cond_br %{{.*}}, ^[[SKIP]], ^
       omp.cancellation_point cancellation_construct_type(loop)
+      omp.cancel cancellation_construct_type(loop)
       // CHECK:      ^[[SKIP]]:
       // CHECK:        llvm.store %{{.*}}, %[[FLAG]]
+      omp.yield
+    }
+  }
+  // CHECK: llvm.call @__kmpc_cancel_barrier(
+  llvm.return
+}
+
+// CHECK-LABEL: @never_cancelled
+// CHECK-NOT: llvm.call
+// CHECK: llvm.return
+llvm.func @never_cancelled(%n: i32) {
+  omp.wsloop nowait {
+    omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+      omp.cancellation_point cancellation_construct_type(loop)
       omp.yield
     }
   }
