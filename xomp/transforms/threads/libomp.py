@@ -36,11 +36,11 @@ def barrier(b: Builder) -> None:
 
 
 @contextmanager
-def locked(b: Builder, name: str) -> Generator[None]:
-    """Holds the module's lock of this name."""
-    symbol = f".omp.lock.{name}"
+def locked(b: Builder, name: str, is_users: bool = False) -> Generator[None]:
+    """Holds the program's lock of this name. A user's has the symbol that Flang and Clang use."""
+    symbol = f".gomp_critical_user_{name}.var" if is_users else f".omp.lock.{name}"
     if symbol not in b.symbols:
-        b.define(symbol, runtime.LOCK)
+        b.define(symbol, runtime.LOCK, linkage="common")
     with Thread(b).between("__kmpc_critical", "__kmpc_end_critical", b.address_of(symbol)):
         yield
 

@@ -20,7 +20,7 @@ def lower_barrier(b: Builder, op: omp.BarrierOp) -> None:
 
 def lower_critical(b: Builder, op: omp.CriticalOp) -> None:
     name = op.critical_name.string_value() if op.critical_name else ""
-    with locked(b, f"critical.{name}"):
+    with locked(b, name, is_users=True):
         b.inline(op.region)
     erase(op)
 

@@ -36,3 +36,14 @@ llvm.func @atomics(%x: !llvm.ptr, %v: !llvm.ptr, %n: i32, %f: f32, %wide: i128) 
   omp.flush
   llvm.return
 }
+
+// A critical section also excludes those of its name in objects from Flang or Clang.
+// CHECK-LABEL: @named
+// CHECK: llvm.mlir.global common @".gomp_critical_user_queue.var"
+omp.critical.declare @queue
+llvm.func @named() {
+  omp.critical(@queue) {
+    omp.terminator
+  }
+  llvm.return
+}
