@@ -25,6 +25,8 @@ program main
   y = (1 + zero) / 3
   call ieee_set_rounding_mode(ieee_nearest)
   print *, y, ieee_next_after(y, 1.0), bessel_j0(y), erf(y), y**y, (2.0, 1.0)**y
+  y = zero + 2.5
+  print *, ieee_int(2.5, ieee_up), ieee_int(y, ieee_up), ieee_int(y, ieee_down), ieee_rint(-y, ieee_down)
   call ieee_set_flag(ieee_all, .false.)
   line = '&grp a=1 b=2,3 /'
   read (line, nml=grp)

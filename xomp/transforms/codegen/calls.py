@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, IntegerType, SymbolRefAttr, i64
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    DictionaryAttr,
+    IntegerType,
+    SymbolRefAttr,
+    UnitAttr,
+    i64,
+)
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from xomp.abi import descriptor
@@ -272,11 +279,22 @@ def _function_address(c: Converter, op: Operation) -> Results:
     return Address(link_name(symbol.root_reference.data))
 
 
+def _pinned(c: Converter, value: SSAValue) -> SSAValue:
+    """The same value, by a way that LLVM can neither see through nor move."""
+    c.op("llvm.store", (value, slot := c.alloca(value.type)), volatile_=UnitAttr())
+    return c.value("llvm.load", (slot,), value.type, volatile_=UnitAttr())
+
+
 @rule
 def _fir_call(c: Converter, op: fir.CallOp) -> Results:
-    if op.callee is not None:
-        return _call_for(c, op, op.callee.root_reference.data, op.args)
-    return _call_for(c, op, c.get(op.args[0]), op.args[1:])
+    if op.callee is None:
+        return _call_for(c, op, c.get(op.args[0]), op.args[1:])
+    name = op.callee.root_reference.data
+    if name.startswith("llvm.nearbyint."):
+        # `ieee_int` and `ieee_rint` set the rounding mode around this; LLVM assumes the default.
+        value = _pinned(c, c.get(op.args[0]))
+        return _pinned(c, c.intrinsic("llvm.nearbyint", (value,), value.type).results[0])
+    return _call_for(c, op, name, op.args)
 
 
 @rule

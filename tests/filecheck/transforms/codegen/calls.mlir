@@ -37,3 +37,14 @@ func.func @caller(%n: i32, %to: !fir.ref<!mixed> {llvm.noalias}) {
   fir.save_result %value to %to : !mixed, !fir.ref<!mixed>
   return
 }
+
+// Rounding in the current mode stays between the calls that set the mode.
+// CHECK-LABEL: llvm.func @round
+func.func @round(%x: f32) -> f32 {
+  // CHECK:      [[X:%\w+]] = llvm.load volatile
+  // CHECK-NEXT: [[WHOLE:%\w+]] = llvm.call_intrinsic "llvm.nearbyint"([[X]])
+  // CHECK-NEXT: llvm.store volatile [[WHOLE]]
+  %whole = fir.call @llvm.nearbyint.f32(%x) : (f32) -> f32
+  return %whole : f32
+}
+func.func private @llvm.nearbyint.f32(f32) -> f32
