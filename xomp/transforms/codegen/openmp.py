@@ -10,6 +10,7 @@ from xomp.dialects import omp
 from xomp.transforms.builder import ptr
 from xomp.transforms.codegen.arrays import allocation_size
 from xomp.transforms.codegen.converter import Converter, Results, rule, rule_for
+from xomp.transforms.codegen.tasks import pack_boxes, unpacked_boxes
 from xomp.transforms.codegen.views import data_address, view_of_address
 
 _RIGID = (omp.LoopWrapper, omp.SectionsOp, omp.AtomicCaptureOp, omp.AtomicUpdateOp)
@@ -57,7 +58,7 @@ def _copy_region(c: Converter, op: Operation, source: Region, target: Region) ->
     for argument, new in zip(old.args, entry.args, strict=True):
         type = argument.type
         c.values[argument] = view_of_address(new, type) if is_memref(type) else new
-    with c.inside(entry) if isinstance(op, _RIGID) else c.new_frame(entry):
+    with c.inside(entry) if isinstance(op, _RIGID) else c.new_frame(entry), unpacked_boxes(c, op):
         if not isinstance(op, omp.LoopNestOp):
             c.convert_region(source)
             return
@@ -75,6 +76,7 @@ def _operand(c: Converter, old: SSAValue) -> SSAValue:
 def _copy(c: Converter, op: Operation) -> Results:
     if isinstance(op, omp.OpenMPOp):
         _stored_types(op)
+        pack_boxes(c, op)
     new = type(op).create(
         operands=[_operand(c, old) for old in op.operands],
         result_types=[_operand_type(type) for type in op.result_types],

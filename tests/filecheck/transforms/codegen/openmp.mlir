@@ -32,3 +32,17 @@ func.func @directives(%a: !fir.ref<!fir.array<?xf32>>, %f: !fir.ref<!fir.logical
   }
   return
 }
+
+// A task may outlive its creator's descriptors, so it takes their contents along.
+// CHECK-LABEL: @deferred
+func.func @deferred(%box: !fir.box<!fir.array<?xf32>>) {
+  // CHECK:      %[[CONTENTS:\w+]] = llvm.load %{{\w+}} : !llvm.ptr -> !llvm.struct
+  // CHECK-NEXT: omp.task
+  omp.task {
+    // CHECK:      llvm.store %[[CONTENTS]], %[[OWN:\w+]]
+    // CHECK-NEXT: llvm.select %{{\w+}}, %[[OWN]]
+    fir.call @deferred(%box) : (!fir.box<!fir.array<?xf32>>) -> ()
+    omp.terminator
+  }
+  return
+}
