@@ -31,6 +31,23 @@ def test_a_crash_names_its_signal(xomp, write, scratch):
     assert not os.listdir(scratch)
 
 
+@pytest.mark.parametrize("env", [{}, {"XOMP_KEEP_IMAGES": 1}])
+def test_the_runtimes_copy_of_the_device_image_is_removed(xomp, write, env):
+    source = """
+        !$omp target
+        i = 1
+        !$omp end target
+        call execute_command_line('grep -o "/tmp/tmpfile_[[:alnum:]]*" /proc/$PPID/maps')
+        end
+    """
+    copies = set(map(Path, xomp("run", write("image.f90", source), env=env).stdout.split()))
+    left = [copy for copy in copies if copy.exists()]
+    for copy in left:
+        copy.unlink()
+    assert copies
+    assert bool(left) == bool(env)
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_to_xomp_ends_the_program(write, scratch, number):
     command = ["xomp", "run", write("waiting.f90", WAITING)]

@@ -71,9 +71,10 @@ def link(objects: Sequence[bytes], arguments: Sequence[str | Path]) -> bytes:
 
 
 def link_executable(code: ObjectCode, runtimes: Runtimes, foreign: Sequence[str] = ()) -> bytes:
+    # By finding its own `main`, a program knows that it is no library.
     exports = [
         word
-        for name in code.device_imports
+        for name in ("main", *code.device_imports)
         for option in ("--require-defined", "--export-dynamic-symbol")
         for word in ("-Xlinker", f"{option}={name}")
     ]
@@ -93,9 +94,9 @@ def link_executable(code: ObjectCode, runtimes: Runtimes, foreign: Sequence[str]
     )
 
 
-def link_image(code: bytes) -> bytes:
+def link_image(objects: Sequence[bytes]) -> bytes:
     # Without -Bsymbolic, a variable that the host exports would take the place of the device's.
-    return link([code], ["-shared", "-nostartfiles", "-Wl,-Bsymbolic", *SYSTEM_LIBRARIES])
+    return link(objects, ["-shared", "-nostartfiles", "-Wl,-Bsymbolic", *SYSTEM_LIBRARIES])
 
 
 def link_library(arguments: Sequence[str | Path]) -> bytes:

@@ -59,6 +59,37 @@ define private void @grow() {{
 """With OpenMP, Fortran's local arrays lie on the stack, and soon outgrow the usual 8 MiB."""
 
 
+KEEP_IMAGES = "XOMP_KEEP_IMAGES"
+_COPY_PREFIX = "/tmp/tmpfile_"
+
+REMOVE_OWN_FILE = f"""
+@xomp.remover = hidden constant ptr @remove_own_file, section ".init_array.100"
+@prefix = private constant [{len(_COPY_PREFIX)} x i8] c"{_COPY_PREFIX}"
+@keep = private constant [{len(KEEP_IMAGES) + 1} x i8] c"{KEEP_IMAGES}\\00"
+declare i32 @dladdr(ptr, ptr)
+declare ptr @getenv(ptr)
+declare i32 @strncmp(ptr, ptr, i64)
+declare i32 @unlink(ptr)
+define private void @remove_own_file() {{
+  %info = alloca [4 x ptr]
+  call i32 @dladdr(ptr @remove_own_file, ptr %info)
+  %path = load ptr, ptr %info
+  %order = call i32 @strncmp(ptr %path, ptr @prefix, i64 {len(_COPY_PREFIX)})
+  %is_copy = icmp eq i32 %order, 0
+  %setting = call ptr @getenv(ptr @keep)
+  %is_unwanted = icmp eq ptr %setting, null
+  %goes = and i1 %is_copy, %is_unwanted
+  br i1 %goes, label %remove, label %end
+remove:
+  call i32 @unlink(ptr %path)
+  br label %end
+end:
+  ret void
+}}
+"""
+"""For a CPU image, which libomptarget loads from a temporary file that it never removes."""
+
+
 def _placed_globals(module: ModuleOp) -> dict[str, str]:
     variables = (op for op in module.ops if isinstance(op, GlobalOp))
     return {op.sym_name.data: op.section.data for op in variables if op.section is not None}

@@ -16,7 +16,7 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr
 
 from xomp.abi import offload
 from xomp.backend.link import ObjectCode, UndefinedSymbols, link_image
-from xomp.backend.llvm_start_up import GROW_STACK
+from xomp.backend.llvm_start_up import GROW_STACK, REMOVE_OWN_FILE
 from xomp.backend.llvm_text import declared_symbols, nested_modules, origin_of, to_llvm_text
 from xomp.backend.llvm_types import quoted
 from xomp.backend.machine import InvalidText, compile_for_host
@@ -47,7 +47,7 @@ IMAGE_BUILDERS = {
 def build_cpu_image(text: str, level: int, arch: str | None) -> Image:
     """The CPU device loads an ordinary shared library into the host's process."""
     code, needed = compile_for_host(text, level)
-    return Image(link_image(code), tuple(needed))
+    return Image(link_image([code, compile_for_host(REMOVE_OWN_FILE, 0)[0]]), tuple(needed))
 
 
 def compile_module(
