@@ -77,6 +77,15 @@ def is_refreshed(node: MapNode) -> bool:
     )
 
 
+def _is_whole_variable(place: Placement, b: Builder) -> bool:
+    """Whether something is a local or a global of its own, and so part of nothing else."""
+    source, type = place.base.owner, place.node.op.var_type
+    if isinstance(source, llvm.AddressOfOp):
+        variable = b.symbols[source.global_name.root_reference.data]
+        return isinstance(variable, llvm.GlobalOp) and variable.global_type == type
+    return isinstance(source, llvm.AllocaOp) and source.elem_type == type
+
+
 def label(node: MapNode, name: str) -> str:
     """What the runtime prints for an entry, and the checker reads."""
     path, line, column = place_of(node.op) or ("unknown", 0, 0)
@@ -143,7 +152,8 @@ class Flattener:
             for data in root.children:
                 self.add(data, None, root.node.name)
                 # The descriptor is not mapped here, but it may be part of something that is.
-                self.attach(data, root, root.node.name)
+                if not _is_whole_variable(root, self.b):
+                    self.attach(data, root, root.node.name)
 
     def add(self, place: Placement, group: list[Entry] | None, name: str) -> None:
         node = place.node

@@ -20,16 +20,22 @@ from xomp.transforms.offload.entries import Entry, Flattener, label
 from xomp.transforms.offload.map_arrays import Literal
 from xomp.transforms.offload.map_tree import MapNode, read_trees
 from xomp.transforms.offload.placement import (
+    POINTER_SIZE,
     Placement,
     both,
     describes_nothing,
     place,
     readable,
 )
+from xomp.transforms.offload.reads import words_read
 
 Parameters = dict[Entry | Literal, Sequence[SSAValue]]
 Receiver = Callable[[Builder, Parameters], SSAValue]
 """Builds, in the kernel, the value of one argument of the region."""
+
+
+def _unused(argument: SSAValue) -> Receiver:
+    return lambda b, _: b.zero(argument.type)
 
 
 @dataclass
@@ -46,19 +52,23 @@ class KernelArguments:
         roots = [place(b, tree) for tree in read_trees(target)]
         self = KernelArguments(b, Flattener(b), roots)
         self.flattener.add_trees(roots)
-        for tree in read_trees(target, "has_device_addr_vars"):
+        trees = read_trees(target, "has_device_addr_vars")
+        for tree, argument in zip(trees, target.block_args("has_device_addr_vars"), strict=True):
             root = place(b, tree)
-            self.receivers.append(self.copied(root) if tree.by_copy else self.address(root.base))
-        self.receivers += [self.value(value) for value in target.host_eval_vars]
+            receive = self.copied(root, argument) if tree.by_copy else self.address(root.base)
+            self.receivers.append(receive)
+        arguments = target.block_args("host_eval_vars")
+        for value, argument in zip(target.host_eval_vars, arguments, strict=True):
+            self.receivers.append(self.value(value) if argument.first_use else _unused(argument))
         by_copy = {root.node.op: root for root in roots if root.node.by_copy}
         nodes = {node.op: node for root in roots for node in root.node.walk()}
         for value, argument in zip(target.map_vars, target.block_args("map_vars"), strict=True):
             op = value.owner
             assert isinstance(op, omp.MapInfoOp)
             if argument.first_use is None:
-                self.receivers.append(lambda b, _: b.zero())
+                self.receivers.append(_unused(argument))
             elif op in by_copy:
-                self.receivers.append(self.copied(by_copy[op]))
+                self.receivers.append(self.copied(by_copy[op], argument))
             else:
                 self.receivers.append(self.translated(self._entry(nodes[op])))
         return self
@@ -78,40 +88,42 @@ class KernelArguments:
         self.flattener.groups.append([entry])
         return self.translated(entry)
 
-    def _bytes(self, address: SSAValue, type: Attribute, name: str) -> Receiver:
-        """Gives the address of the kernel's own copy."""
-        literal = Literal(address, layout.size_of(type), name)
-        self.literals.append(literal)
+    def _bytes(
+        self, address: SSAValue, type: Attribute, name: str, wanted: set[int] | None = None
+    ) -> Receiver:
+        """Gives the address of the kernel's own copy, of which only the `wanted` words are set."""
+        size = layout.size_of(type)
+        words = llvm.LLVMArrayType(-(-size // POINTER_SIZE), i64)
+        sent = (word for word in range(words.size.data) if wanted is None or word in wanted)
+        self.literals.append(literal := Literal(address, size, name, tuple(sent)))
 
         def receive(b: Builder, parameters: Parameters) -> SSAValue:
-            words = llvm.LLVMArrayType(literal.words, i64)
             copy = b.alloca(type if layout.align_of(type) >= layout.align_of(words) else words)
-            for position, word in enumerate(parameters[literal]):
+            for position, word in zip(literal.words, parameters[literal], strict=True):
                 b.store(word, b.gep(i64, copy, position))
             return copy
 
         return receive
 
     def value(self, value: SSAValue) -> Receiver:
-        source = value.owner
-        if isinstance(source, llvm.ConstantOp):
-            return lambda b, _: b.value(source.name, (), value.type, value=source.value)
         slot = self.b.alloca(value.type)
         self.b.store(value, slot)
         receive = self._bytes(slot, value.type, "")
         return lambda b, parameters: b.load(value.type, receive(b, parameters))
 
-    def copied(self, root: Placement) -> Receiver:
+    def copied(self, root: Placement, argument: SSAValue) -> Receiver:
         """A scalar, or a descriptor that the kernel then aims at the device's data."""
         node = root.node
         address = readable(self.b, root.base, root.exists)
-        receive_copy = self._bytes(address, node.op.var_type, label(node, node.name))
+        wanted = words_read(argument)
         receive_data = receive_exists = None
         if node.described and (entry := self.flattener.entry_of.get(node.described)):
             # An empty array keeps its host address, so that it is still allocated.
             has_bytes = self.b.binary("xor", describes_nothing(self.b, root), 1)
             entry.active = both(self.b, entry.active, has_bytes)
             receive_data = self.translated(entry)
+            wanted = wanted and wanted - {0}
+        receive_copy = self._bytes(address, node.op.var_type, label(node, node.name), wanted)
         if root.exists:
             receive_exists = self.value(self.b.resize(root.exists, i64))
 
@@ -141,5 +153,5 @@ class KernelArguments:
     def parameter_types(self, entries: Sequence[Entry]) -> list[tuple[Entry | Literal, Attribute]]:
         """The kernel's parameters after the hidden one, each with what supplies it."""
         addresses = [(entry, ptr) for entry in entries if MapType.TARGET_PARAM in entry.type]
-        words = [(literal, i64) for literal in self.literals for _ in range(literal.words)]
+        words = [(literal, i64) for literal in self.literals for _ in literal.words]
         return [*addresses, *words]

@@ -1,7 +1,8 @@
 """Lays entries out as the six parallel arrays that libomptarget's calls take."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, TensorType, i1, i8, i64
 from xdsl.ir import SSAValue
@@ -17,17 +18,21 @@ def mapper_function(mapper: str) -> str:
     return f".omp_mapper.{mapper}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Literal:
-    """Bytes that reach a kernel by value, in as many 64-bit parameters as they fill."""
+    """Bytes that reach a kernel by value, in 64-bit parameters."""
 
     address: SSAValue
     size: int
     name: str
+    words: tuple[int, ...]
+    """The positions of the words that are sent, in order."""
 
-    @property
-    def words(self) -> int:
-        return -(-self.size // POINTER_SIZE)
+    def runs(self) -> Iterator[tuple[int, int]]:
+        """The offset and size, in bytes, of each run of adjacent words."""
+        for _, pairs in groupby(enumerate(self.words), lambda pair: pair[1] - pair[0]):
+            offsets = [word * POINTER_SIZE for _, word in pairs]
+            yield offsets[0], min(offsets[-1] + POINTER_SIZE, self.size) - offsets[0]
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def build_arrays(
     b: Builder, entries: Sequence[Entry], literals: Sequence[Literal] = ()
 ) -> MapArrays:
     """The entries, and then the words of the literals."""
-    words = [literal.name for literal in literals for _ in range(literal.words)]
+    words = [literal.name for literal in literals for _ in literal.words]
     count = len(entries) + len(words)
     if not count:
         return MapArrays(0, *[b.zero()] * 6)
@@ -67,8 +72,9 @@ def build_arrays(
         types.append(entry.type_word(b, int(entry.type) | parent))
     position = len(entries)
     for literal in literals:
-        b.copy(b.gep(ptr, bases, position), literal.address, literal.size)
-        position += literal.words
+        for offset, size in literal.runs():
+            b.copy(b.gep(ptr, bases, position), b.offset(literal.address, offset), size)
+            position += -(-size // POINTER_SIZE)
     by_value = int(MapType.LITERAL | MapType.TARGET_PARAM)
     names = [*(entry.name for entry in entries), *words]
     mappers = [entry.mapper and mapper_function(entry.mapper) for entry in entries]

@@ -11,6 +11,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp, StringAttr, i8, i64
 from xdsl.ir import Operation, Region, SSAValue
 from xdsl.passes import ModulePass
+from xdsl.rewriter import InsertPoint, Rewriter
 
 from xomp.abi import layout, offload
 from xomp.dialects import llvm, omp
@@ -48,6 +49,15 @@ def _kernel_name(target: omp.TargetOp) -> str:
     return re.sub(r"\W", "_", f"__omp_offloading_{symbol_name(function)}_l{line}", flags=re.ASCII)
 
 
+def _repeat_constants(target: omp.TargetOp) -> None:
+    """A region may become a function, and LLVM must still see a loop's step to vectorise it."""
+    arguments = target.block_args("host_eval_vars")
+    for value, argument in zip(target.host_eval_vars, arguments, strict=True):
+        if isinstance(constant := value.owner, llvm.ConstantOp):
+            Rewriter.insert_op(copy := constant.clone(), InsertPoint.at_start(target.entry_block))
+            argument.replace_all_uses_with(copy.result)
+
+
 def _argument_in_place(b: Builder, target: omp.TargetOp, value: SSAValue) -> SSAValue:
     """The variable itself, or a copy of one that is passed by copy."""
     tree = read_tree(value, target)
@@ -63,13 +73,6 @@ def _argument_in_place(b: Builder, target: omp.TargetOp, value: SSAValue) -> SSA
 
 def run_in_place(b: Builder, target: omp.TargetOp, reached: list[str] | None) -> None:
     """`reached` is None where there are no threads of libomp's to keep apart from."""
-    for value, argument in zip(
-        target.host_eval_vars, target.block_args("host_eval_vars"), strict=True
-    ):
-        # The region may become a function, and LLVM must see a loop's step to vectorise it.
-        if isinstance(constant := value.owner, llvm.ConstantOp):
-            b.at_start(target.entry_block).insert(copy := constant.clone())
-            argument.replace_all_uses_with(copy.result)
     arguments = [
         *(_argument_in_place(b, target, value) for value in target.has_device_addr_vars),
         *target.host_eval_vars,
@@ -175,6 +178,7 @@ class OutlineKernelsPass(ModulePass):
             for clause in (*LOWERED_EARLIER, "allocate_vars"):
                 if target.clause(clause):
                     raise unsupported(f"'{clause.removesuffix('_vars')}' on 'omp.target'", target)
+            _repeat_constants(target)
         reached = {target: closure.reach(references(target)) for target in targets}
         if self.device == "host" or not (targets or uses_devices(closure.host)):
             self.lower_in_place(closure.host, targets, reached)

@@ -7,7 +7,6 @@ what it can see to be adjacent. Nearly always the first stride is the element's 
     else                                                  ! the loop as it was
 
 An `omp.loop_nest` must stay in its wrappers, so there the test goes inside, and LLVM lifts it out.
-LLVM must also see the loop's step, so a constant one no longer comes through `host_eval`.
 """
 
 from dataclasses import dataclass
@@ -125,20 +124,6 @@ def _version(loop: Operation) -> None:
         _index_column(op)
 
 
-def _expose_steps(nest: omp.LoopNestOp) -> None:
-    target = next((op for op in ancestors(nest) if isinstance(op, omp.TargetOp)), None)
-    if target is None or (start := target.entry_block.first_op) is None:
-        return
-    on_host = dict[SSAValue, SSAValue](
-        zip(target.block_args("host_eval_vars"), target.host_eval_vars, strict=True)
-    )
-    steps = list(nest.loop_steps)
-    for position, step in enumerate(steps):
-        if step in on_host and isinstance(constant := on_host[step].owner, arith.ConstantOp):
-            steps[position] = Cursor(start).value(constant.clone())
-    nest.set_clause("loop_steps", steps)
-
-
 @dataclass(frozen=True)
 class VersionLoopsPass(ModulePass):
     """Duplicates innermost loops over arrays of unknown stride, for the case of unit stride."""
@@ -148,7 +133,5 @@ class VersionLoopsPass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for function in functions(op):
             for loop in descendants(function):
-                if isinstance(loop, omp.LoopNestOp):
-                    _expose_steps(loop)
                 if isinstance(loop, Loop):
                     _version(loop)

@@ -40,15 +40,3 @@ subroutine left_alone(a, b)
     if (present(b)) a(i) = b(i)
   end do
 end subroutine
-
-! CHECK-LABEL: func.func @_QPkernel
-! CHECK:       omp.target
-! CHECK-NEXT:    [[STEP:%.*]] = arith.constant 1 : i32
-! CHECK:         omp.loop_nest {{.*}} step ([[STEP]])
-subroutine kernel(a)
-  real :: a(100)
-  !$omp target teams distribute parallel do
-  do i = 1, 100
-    a(i) = 0
-  end do
-end subroutine
