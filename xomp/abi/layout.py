@@ -20,6 +20,7 @@ from xomp.dialects import fir, llvm
 
 ptr = llvm.LLVMPointerType()
 BOXCHAR = llvm.struct_type((ptr, i64))
+CACHE_LINE = 64
 
 _T = TypeVar("_T")
 _REMEMBERED = 1 << 14

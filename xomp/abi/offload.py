@@ -1,5 +1,7 @@
 """libomptarget's structures and entry points, and how a lowered module presents its device."""
 
+from enum import IntEnum
+
 from xdsl.dialects.builtin import i16, i32, i64
 from xdsl.dialects.llvm import LLVMArrayType, LLVMFunctionType, LLVMPointerType, LLVMStructType
 
@@ -36,7 +38,6 @@ ENTRY = _struct([i64, i16, i16, i32, _ptr, _ptr, i64, i64, _ptr])
 """Reserved, version, kind, flags, host address, device symbol, size (0: a kernel), data, unused."""
 ENTRY_VERSION = 1
 ENTRY_KIND_OPENMP = 1
-ENTRY_FLAG_LINK = 1
 ENTRY_FLAG_REQUIRES = 0x10
 """The entry names nothing, and its data are the bits of a `requires` directive."""
 REQUIRES_UNIFIED_SHARED_MEMORY = 0x8
@@ -48,8 +49,15 @@ BINARY_DESCRIPTOR = _struct([i32, _ptr, _ptr, _ptr])
 
 _GRID = LLVMArrayType(3, i32)
 KERNEL_ARGUMENTS = _struct([i32, i32, *[_ptr] * 6, i64, i64, _GRID, _GRID, i32])
-"""Version, entry count, the six map arrays, trip count, flags, teams, threads, shared bytes."""
 KERNEL_ARGUMENTS_VERSION = 3
+
+
+class KernelField(IntEnum):
+    """The fields of `KERNEL_ARGUMENTS`."""
+
+    VERSION, COUNT, BASES, BEGINS, SIZES, TYPES, NAMES, MAPPERS = range(8)
+    TRIP_COUNT, FLAGS, TEAMS, THREADS, SHARED_BYTES = range(8, 13)
+
 
 MAPPER = LLVMFunctionType([_ptr, _ptr, _ptr, i64, i64, _ptr])
 """Handle, base, begin, bytes, map type, name."""
@@ -69,6 +77,7 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     "omp_get_default_device": LLVMFunctionType([], i32),
     "omp_get_initial_device": LLVMFunctionType([], i32),
     "omp_get_level": LLVMFunctionType([], i32),
+    "omp_get_mapped_ptr": LLVMFunctionType([_ptr, i32], _ptr),
     "omp_get_max_threads": LLVMFunctionType([], i32),
     "omp_get_num_devices": LLVMFunctionType([], i32),
     "omp_get_num_teams": LLVMFunctionType([], i32),
@@ -76,10 +85,12 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     "omp_target_alloc": LLVMFunctionType([i64, i32], _ptr),
     "omp_target_free": LLVMFunctionType([_ptr, i32]),
     "atexit": LLVMFunctionType([_ptr], i32),
+    "dlsym": LLVMFunctionType([_ptr, _ptr], _ptr),
     "dprintf": LLVMFunctionType([i32, _ptr], i32, is_variadic=True),
     "exit": LLVMFunctionType([i32]),
     "free": LLVMFunctionType([_ptr]),
     "malloc": LLVMFunctionType([i64], _ptr),
+    "memcmp": LLVMFunctionType([_ptr, _ptr, i64], i32),
     "pthread_create": LLVMFunctionType([_ptr, _ptr, _ptr, _ptr], i32),
     "pthread_join": LLVMFunctionType([i64, _ptr], i32),
 }

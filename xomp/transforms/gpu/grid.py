@@ -18,7 +18,6 @@ from xomp.transforms.offload.launch import (
     ARGUMENTS_OPERAND,
     SIZE_FIELDS,
     SIZE_OPERANDS,
-    TRIP_COUNT_FIELD,
 )
 
 _SPMD_BLOCK = 256
@@ -116,7 +115,7 @@ def size_launch(b: Builder, launch: Operation, demands: Demands) -> None:
     """Replaces the numbers of teams and threads that a launch asks for by its grid and block."""
     type, arguments = offload.KERNEL_ARGUMENTS, launch.operands[ARGUMENTS_OPERAND]
     teams, threads = (b.resize(launch.operands[position], i64) for position in SIZE_OPERANDS)
-    trips = b.load(i64, b.gep(type, arguments, 0, TRIP_COUNT_FIELD))
+    trips = b.load(i64, b.gep(type, arguments, 0, offload.KernelField.TRIP_COUNT))
     block = _block(b, demands, threads, trips)
     sizes = _grid(b, demands, teams, trips, block), block
     for size, position, field in zip(sizes, SIZE_OPERANDS, SIZE_FIELDS, strict=True):

@@ -13,7 +13,7 @@ from xomp.transforms.offload.map_arrays import MapArrays
 
 LAUNCH = "__tgt_target_kernel"
 SIZE_OPERANDS, REGION_ID_OPERAND, ARGUMENTS_OPERAND = (2, 3), 4, 5
-TRIP_COUNT_FIELD, SIZE_FIELDS = 8, (10, 11)
+SIZE_FIELDS = (offload.KernelField.TEAMS, offload.KernelField.THREADS)
 """Where the call and its struct hold the numbers of teams and threads, which a GPU revises."""
 COUNTS_TRIPS = "xomp.counts_trips"
 """On a launch whose trip count is that of the kernel's `distribute` loop, even if it is zero."""

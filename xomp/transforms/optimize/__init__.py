@@ -34,7 +34,11 @@ ON_FIR: tuple[Stage, ...] = (
 )
 ON_OMP: tuple[Stage, ...] = (
     Stage("omp-cut-off-tasks", f"{__name__}.cut_off:CutOffTasksPass", _optimizing),
+    Stage("omp-inline-dispatch", f"{__name__}.dispatch:InlineDispatchPass", _optimizing),
 )
 ON_LLVM: tuple[Stage, ...] = (
     Stage("llvm-align-arrays", f"{__name__}.align:AlignArraysPass", _for_cpu),
+    Stage(
+        "omp-call-resident-kernels", f"{__name__}.direct_launch:CallResidentKernelsPass", _for_cpu
+    ),
 )

@@ -15,14 +15,13 @@ from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
 
 from xomp.abi import runtime
-from xomp.abi.layout import size_of
+from xomp.abi.layout import CACHE_LINE, size_of
 from xomp.dialects import llvm
 from xomp.transforms.builder import Builder, constant_of, ptr
 from xomp.transforms.optimize.call_graph import callee_of
 from xomp.transforms.optimize.rewriting import descendants
 from xomp.transforms.symbols import Symbols
 
-CACHE_LINE = 64
 SMALLEST = 4096
 LARGEST = 4 << 20
 """In bytes. The C library reuses aligned blocks less readily, which would waste large ones."""

@@ -1,7 +1,8 @@
 """Loops: each wrapper narrows the range of iterations, and the nest runs what is left.
 
 `distribute` takes the team's part of the whole, and `wsloop` the thread's part of that. Static
-schedules are arithmetic on the thread's number; the others ask libomp for one chunk at a time.
+schedules are arithmetic on the thread's number; the others take one chunk at a time, from
+libomp or from a counter.
 """
 
 from collections.abc import Callable, Generator
@@ -17,6 +18,7 @@ from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.transforms.builder import Builder
 from xomp.transforms.threads.constructs import enclosing, erase, wrappers_of, wsloop_of
+from xomp.transforms.threads.counters import COUNTED, counted_schedule, team_to_count_for
 from xomp.transforms.threads.iterations import Iterations, Range, chunk_size, static_schedule
 from xomp.transforms.threads.libomp import Thread, barrier, combine_copies, create_copies
 from xomp.transforms.threads.reductions import has_modifier, reductions_of
@@ -129,10 +131,22 @@ def _thread_ranges(b: Builder, op: omp.WsloopOp, whole: Range) -> Generator[Rang
         turns = b.mul(b.resize(b.ask_runtime("omp_get_num_threads"), i64), _REQUESTS_PER_THREAD)
         chunks = b.binary("udiv", whole.length(b), size)
         size = b.mul(size, b.max(b.binary("udiv", chunks, turns), 1))
+    if COUNTED in op.attributes and (team := team_to_count_for(op)):
+        with counted_schedule(b, team, whole, partial(_next_size, b, schedule, size)) as part:
+            yield part
+        return
     # A monotonic schedule is also a valid nonmonotonic one.
     modifier = ScheduleModifier.ORDERED if _is_ordered(op) else ScheduleModifier.MONOTONIC
     with _dispatched(b, whole, schedule + modifier, size) as part:
         yield part
+
+
+def _next_size(b: Builder, schedule: Schedule, least: SSAValue, left: SSAValue) -> SSAValue:
+    """A guided chunk is half of a thread's share of what is left, as in libomp."""
+    if schedule is not Schedule.GUIDED:
+        return least
+    threads = b.resize(b.ask_runtime("omp_get_num_threads"), i64)
+    return b.max(b.binary("udiv", left, b.mul(threads, 2)), least)
 
 
 @contextmanager

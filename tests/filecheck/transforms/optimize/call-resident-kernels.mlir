@@ -1,0 +1,32 @@
+// RUN: xdsl-opt %s --split-input-file -p omp-outline-kernels,omp-call-resident-kernels,omp-call-resident-kernels | filecheck %s
+
+// CHECK-LABEL: llvm.func @main
+// CHECK:       llvm.call @xomp.launch(
+// CHECK:       @__omp_rtl_device_environment
+// CHECK-LABEL: llvm.func internal @xomp.survey.visit
+// CHECK:       llvm.call @omp_get_mapped_ptr
+// CHECK-LABEL: llvm.func internal @xomp.launch
+// CHECK:       llvm.call @__tgt_target_kernel
+// CHECK:       llvm.call @xomp.survey.visit
+// CHECK:       llvm.call %{{\w+}}(%{{\w+}}, %{{\w+}}) :
+llvm.func @main(%a: !llvm.ptr) {
+  %0 = omp.map.info var_ptr(%a : !llvm.ptr, f64) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+  omp.target kernel_type(generic) map_entries(%0 -> %x : !llvm.ptr) {
+    llvm.store %x, %x : !llvm.ptr, !llvm.ptr
+    omp.terminator
+  }
+  llvm.return
+}
+
+// -----
+
+// A library's callers may be threads that OpenMP does not know.
+// CHECK-LABEL: llvm.func @routine
+// CHECK-NOT:   xomp.launch
+// CHECK:       llvm.call @__tgt_target_kernel
+llvm.func @routine() {
+  omp.target kernel_type(generic) {
+    omp.terminator
+  }
+  llvm.return
+}
