@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 
 from xdsl.dialects.builtin import (
+    LocationAttr,
     StringAttr,
     SymbolRefAttr,
     i1,
@@ -42,6 +43,14 @@ class Builder(ValueBuilder):
         assert op.parent is not None
         return cls(symbols, op.parent, op.location, op.next_op)
 
+    @classmethod
+    def start_up(cls, symbols: Symbols, name: str, location: LocationAttr) -> Builder:
+        """A builder in a new function that runs before `main`."""
+        function = symbols.function(name, (), None, location)
+        b = cls(symbols, function.body.block, location)
+        b.run_at_start_up(function)
+        return b
+
     def at_start(self, block: Block) -> Builder:
         return Builder(self.symbols, block, self.location, block.first_op)
 
@@ -68,6 +77,10 @@ class Builder(ValueBuilder):
         inside = self.at_end(variable.body.block)
         inside.ret(initial(inside) if initial else inside.zero(type))
         return variable
+
+    def run_at_start_up(self, function: llvm.FuncOp) -> None:
+        name, section = f"{function.sym_name.data}.entry", offload.STARTUP_SECTION
+        self.define(name, ptr, lambda b: b.address_of(function), section=section)
 
     def ident(self) -> SSAValue:
         """The source position that the OpenMP runtimes take as their first argument."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial, reduce
 
 from xdsl.dialects.builtin import (
     DenseArrayBase,
@@ -169,6 +169,12 @@ class ValueBuilder:
     def icmp(self, predicate: str, lhs: Operand, rhs: Operand) -> SSAValue:
         number = _integer(_PREDICATES.index(predicate), 64)
         return self.value("llvm.icmp", self._pair(lhs, rhs), i1, predicate=number)
+
+    def all(self, *conditions: SSAValue) -> SSAValue:
+        return reduce(partial(self.binary, "and"), conditions) if conditions else self.const(1, i1)
+
+    def negated(self, condition: SSAValue) -> SSAValue:
+        return self.binary("xor", condition, 1)
 
     def select(self, condition: SSAValue, then: Operand, otherwise: Operand) -> SSAValue:
         choices = self._pair(then, otherwise)

@@ -19,7 +19,6 @@ from xomp.abi.layout import size_of, storage_type
 from xomp.abi.names import link_name
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.standard.constants import dense_bytes
-from xomp.transforms.builder import ptr
 from xomp.transforms.codegen.boxes import as_box
 from xomp.transforms.codegen.converter import Converter, Results, rule
 from xomp.transforms.codegen.references import closure
@@ -72,8 +71,7 @@ def _fill_at_start_up(c: Converter, name: str, initial: Callable[[], Value]) -> 
         value.fill(c, Address(name).emit(c))
         c.ret()
 
-    function = c.helper(f"{name}.fill", (), None, fill)
-    c.define(f"{name}.start", ptr, lambda b: b.address_of(function), section=".init_array.101")
+    c.run_at_start_up(c.helper(f"{name}.fill", (), None, fill))
 
 
 def define_global(

@@ -23,7 +23,7 @@ from xomp.abi.calls import is_unsigned
 from xomp.abi.layout import is_complex, is_integer, is_memref, llvm_type
 from xomp.dialects import fir, llvm
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import ptr
+from xomp.transforms.builder import constant_of, ptr
 from xomp.transforms.codegen.converter import Converter, Results, rule, rule_for, wrap
 from xomp.transforms.codegen.values import Constant, Value, Zero, compose, emit, member
 from xomp.transforms.codegen.views import data_address, view_of_address
@@ -49,6 +49,7 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
     "mul": operator.mul,
 }
 _OVERFLOW_BITS = {arith.IntegerOverflowFlag.NSW: 1, arith.IntegerOverflowFlag.NUW: 2}
+_NO_SIGNED_WRAP = IntegerAttr(_OVERFLOW_BITS[arith.IntegerOverflowFlag.NSW], i32)
 
 
 @cache
@@ -176,7 +177,20 @@ def _convert_integer(c: Converter, value: Value, source: Attribute, target: Attr
     number = emit(c, value, llvm_type(source))
     if is_test and number.type != i1:
         number = c.icmp("ne", number, 0)
+    if llvm_type(target) == i64 and number.type == i32 and not is_unsigned(source):
+        return _widen_subscript(c, number)
     return c.resize(number, llvm_type(target), not is_unsigned(source))
+
+
+def _widen_subscript(c: Converter, number: SSAValue) -> SSAValue:
+    """Widens before it adds, or LLVM cannot see that `a(i - 1:i + 1)` has three elements."""
+    op = number.owner
+    if isinstance(op, Operation) and op.name in ("llvm.add", "llvm.sub"):
+        flags = op.properties.get("overflowFlags")
+        if flags == _NO_SIGNED_WRAP and (offset := constant_of(op.operands[1])) is not None:
+            opcode, base = op.name.removeprefix("llvm."), _widen_subscript(c, op.operands[0])
+            return c.binary(opcode, base, offset, nsw=True)
+    return c.resize(number, i64)
 
 
 def _convert(c: Converter, value: Value, source: Attribute, target: Attribute) -> Value:

@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import reduce
 
-from xdsl.dialects.builtin import i1, i64
+from xdsl.dialects.builtin import i64
 from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi.descriptor import Dim, Field, dim_offset
 from xomp.abi.layout import size_of
 from xomp.dialects import fir
 from xomp.transforms.builder import Builder, ptr
-
-
-def all_of(b: Builder, conditions: Iterable[SSAValue]) -> SSAValue:
-    return reduce(partial(b.binary, "and"), conditions, b.const(1, i1))
-
-
-def negated(b: Builder, condition: SSAValue) -> SSAValue:
-    return b.binary("xor", condition, 1)
 
 
 def dim_address(b: Builder, descriptor: SSAValue, dimension: int, part: Dim) -> SSAValue:
@@ -73,12 +65,12 @@ class Array:
             b.binary("or", b.icmp("eq", stride, packed), b.icmp("eq", extent, 1))
             for extent, stride, packed in dimensions
         )
-        return b.binary("or", all_of(b, fits), b.icmp("eq", self.size(b), 0))
+        return b.binary("or", b.all(*fits), b.icmp("eq", self.size(b), 0))
 
     def conforms(self, b: Builder, other: Array) -> SSAValue:
         """A scalar conforms with any array."""
         pairs = zip(self.extents, other.extents, strict=False)
-        return all_of(b, (b.icmp("eq", *pair) for pair in pairs))
+        return b.all(*(b.icmp("eq", *pair) for pair in pairs))
 
     def may_overlap(self, b: Builder, other: Array) -> SSAValue:
         (low, high), (other_low, other_high) = self._span(b), other._span(b)

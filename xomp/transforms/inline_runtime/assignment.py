@@ -15,7 +15,7 @@ from xomp.abi.descriptor import Dim
 from xomp.abi.layout import size_of, storage_type
 from xomp.dialects import fir
 from xomp.transforms.builder import Builder, ptr
-from xomp.transforms.inline_runtime.arrays import Array, all_of, dim_address, elements, negated
+from xomp.transforms.inline_runtime.arrays import Array, dim_address, elements
 from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site, has_known_rank
 from xomp.transforms.symbols import Symbols
 
@@ -89,12 +89,12 @@ def _assign_on_cpu(r: Routine) -> None:
         with b.if_(b.binary("and", b.icmp("eq", target.base, 0), b.icmp("ne", source.base, 0))):
             _give_storage(r, source)
         target = r.array(0)
-    exists = all_of(b, (b.icmp("ne", side.base, 0) for side in (target, source)))
+    exists = b.all(*(b.icmp("ne", side.base, 0) for side in (target, source)))
     conforms = b.binary("and", exists, target.conforms(b, source))
     contiguous = b.binary("and", conforms, target.is_contiguous(b))
     if len(source.extents) == len(target.extents):
         same_length = b.icmp("eq", target.element_size, source.element_size)
-        with b.if_(all_of(b, (contiguous, source.is_contiguous(b), same_length))):
+        with b.if_(b.all(contiguous, source.is_contiguous(b), same_length)):
             b.copy(target.base, source.base, target.size(b), "memmove")
             b.ret()
     elif not _is_text(r):
@@ -102,7 +102,7 @@ def _assign_on_cpu(r: Routine) -> None:
             _copy(r, target.flattened(b), source)
             b.ret()
     b.if_else(
-        b.binary("and", conforms, negated(b, target.may_overlap(b, source))),
+        b.binary("and", conforms, b.negated(target.may_overlap(b, source))),
         lambda: _copy(r, target, source),
         lambda: r.call(r.site.name, *r.arguments),
     )
@@ -126,13 +126,13 @@ def _assign_on_gpu(r: Routine) -> None:
     if _may_allocate(r):
         old = target.base
         fits = b.binary("and", b.icmp("ne", old, 0), target.conforms(b, source))
-        with b.if_(negated(b, fits)):
+        with b.if_(b.negated(fits)):
             _give_storage(r, source)
         # The source may be part of the old array, which is therefore freed last.
         garbage.append(b.select(fits, b.zero(), old))
         target = r.array(0)
     is_valid = b.binary("and", b.icmp("ne", target.base, 0), target.conforms(b, source))
-    with b.if_(b.binary("and", negated(b, is_valid), b.icmp("ne", source.count(b), 0))):
+    with b.if_(b.binary("and", b.negated(is_valid), b.icmp("ne", source.count(b), 0))):
         r.fail("assignment to an array that is not allocated, or has another shape")
     with b.if_(is_valid):
         if source.extents or _is_text(r):

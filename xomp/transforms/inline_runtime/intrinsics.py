@@ -1,7 +1,7 @@
 """Intrinsic procedures that Flang leaves to its runtime, for a GPU, which has none.
 
-A CPU keeps flang-rt's versions, whose sums are compensated. Flang itself inlines most array
-intrinsics when it optimises, so the folds here matter for FIR that was made without `-O`.
+A CPU keeps flang-rt's versions, whose sums are compensated, except for `norm2`. Flang itself
+inlines the other folds when it optimises, so they matter for FIR that was made without `-O`.
 """
 
 from collections.abc import Callable, Generator, Sequence
@@ -24,7 +24,7 @@ from xdsl.ir import Attribute, SSAValue
 from xomp.abi.layout import storage_type
 from xomp.dialects import fir
 from xomp.transforms.builder import Builder, ptr
-from xomp.transforms.inline_runtime.arrays import Array, all_of, elements, negated
+from xomp.transforms.inline_runtime.arrays import Array, elements
 from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site, has_known_rank
 from xomp.transforms.symbols import Symbols
 
@@ -130,22 +130,28 @@ def _is_contiguous(r: Routine) -> SSAValue:
 
 
 def _norm(r: Routine) -> SSAValue:
-    """The elements are scaled by the largest, so that no square overflows."""
+    """Sums in double precision. Should a square not fit, it scales the elements by the largest."""
     b, type = r.b, _element_type(r)
-    zero, one, huge = (_number(b, value, type) for value in (0, 1, _HUGE[type]))
+    zero, one, huge = (_number(b, value, f64) for value in (0, 1, _HUGE[f64]))
+
+    def add_square(total: SSAValue, value: SSAValue) -> SSAValue:
+        return b.binary("fadd", total, b.binary("fmul", value, value))
+
+    plain = _fold(r, zero, lambda total, x: add_square(total, b.convert("fpext", x, f64)))
+    if type == f32:
+        return b.convert("fptrunc", _math(b, "sqrt", plain), f32)
+    least = _number(b, _HUGE[f64] ** -0.5, f64)
+    with b.if_(b.all(_fcmp(b, "olt", least, plain), _fcmp(b, "olt", plain, huge))):
+        b.ret(_math(b, "sqrt", plain))
     largest = _fold(r, zero, lambda best, x: _math(b, "maxnum", best, _math(b, "fabs", x)))
     scale = b.select(_fcmp(b, "oeq", largest, zero), one, _math(b, "minnum", largest, huge))
-
-    def step(total: SSAValue, value: SSAValue) -> SSAValue:
-        scaled = b.binary("fdiv", value, scale)
-        return b.binary("fadd", total, b.binary("fmul", scaled, scaled))
-
-    return b.binary("fmul", scale, _math(b, "sqrt", _fold(r, zero, step)))
+    scaled = _fold(r, zero, lambda total, x: add_square(total, b.binary("fdiv", x, scale)))
+    return b.binary("fmul", scale, _math(b, "sqrt", scaled))
 
 
 def _dot_product(r: Routine) -> SSAValue:
     b, type, x, y = r.b, _element_type(r), r.array(0), r.array(1)
-    with b.if_(negated(b, x.conforms(b, y))):
+    with b.if_(b.negated(x.conforms(b, y))):
         r.fail("DOT_PRODUCT of vectors of different sizes")
     b.store(_number(b, 0, type), total := b.alloca(type))
     with elements(b, x, y) as addresses:
@@ -183,7 +189,7 @@ def _remainder(r: Routine) -> SSAValue:
     if "Modulo" not in r.site.name:
         return rest
     signs_differ = b.binary("xor", _fcmp(b, "olt", rest, zero), _fcmp(b, "olt", divisor, zero))
-    wraps = b.binary("and", signs_differ, negated(b, _fcmp(b, "oeq", rest, zero)))
+    wraps = b.binary("and", signs_differ, b.negated(_fcmp(b, "oeq", rest, zero)))
     return b.select(wraps, b.binary("fadd", rest, divisor), rest)
 
 
@@ -201,7 +207,7 @@ def _is_associated(r: Routine) -> SSAValue:
         pointer.conforms(b, target),
         *(b.binary("or", b.icmp("eq", n, 1), b.icmp("eq", *strides)) for n, *strides in steps),
     )
-    return all_of(b, conditions)
+    return b.all(*conditions)
 
 
 def _has_rank(site: Site, symbols: Symbols) -> bool:
@@ -223,7 +229,7 @@ REPLACEMENTS = (
     Replacement(f"Maxval{_NUMERIC}", partial(_extremum, 1), _has_rank),
     Replacement(f"Minval{_NUMERIC}", partial(_extremum, -1), _has_rank),
     Replacement(f"DotProduct{_NUMERIC}", _dot_product, _are_alike),
-    Replacement("Norm2_[48]", _norm, _has_rank),
+    Replacement("Norm2_[48]", _norm, _has_rank, on_cpu=True),
     Replacement("Count", _count, _has_rank),
     Replacement("Any", _any, _has_rank),
     Replacement("All", _all, _has_rank),

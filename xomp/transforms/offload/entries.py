@@ -213,7 +213,7 @@ class Flattener:
         """Sends a descriptor that has no data to be attached to: unallocated, or empty."""
         b, data = self.b, place.children[0]
         assert data.exists is not None
-        is_null = b.binary("xor", data.exists, 1)
+        is_null = b.negated(data.exists)
         unattached = b.binary("or", is_null, b.icmp("eq", data.size, 0))
         # The descriptor of a `declare target` variable is always present, so never new. An
         # implicit map must still leave alone what the device has allocated for itself.

@@ -119,7 +119,7 @@ class KernelArguments:
         receive_data = receive_exists = None
         if node.described and (entry := self.flattener.entry_of.get(node.described)):
             # An empty array keeps its host address, so that it is still allocated.
-            has_bytes = self.b.binary("xor", describes_nothing(self.b, root), 1)
+            has_bytes = self.b.negated(describes_nothing(self.b, root))
             entry.active = both(self.b, entry.active, has_bytes)
             receive_data = self.translated(entry)
             wanted = wanted and wanted - {0}

@@ -100,7 +100,7 @@ class MapperEmitter:
             flattener.add_trees(place(b, tree, may_be_null=False) for tree in trees)
             if whole:
                 entry = flattener.entry_of[whole]
-                entry.active = both(b, entry.active, b.binary("xor", is_array, 1))
+                entry.active = both(b, entry.active, b.negated(is_array))
             self.push_entries(flattener.entries(), owner)
             erase_construct(info)
         b.ret()

@@ -15,7 +15,7 @@ from xdsl.passes import ModulePass
 
 from xomp.abi import layout, offload
 from xomp.dialects import llvm, omp
-from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.offload.device_module import Closure, device_module_of, shares_memory
 from xomp.transforms.offload.launch import fail
 from xomp.transforms.symbols import Symbols
@@ -130,9 +130,4 @@ class RegisterDevicePass(ModulePass):
                 kind = getattr(device.attributes[offload.DEVICE_ATTRIBUTE], "data", "")
                 fail(b, _NO_DEVICE.get(kind, "there is no device"))
         b.ret()
-        b.define(
-            ".omp_offloading.startup",
-            ptr,
-            lambda b: b.address_of(start),
-            section=offload.STARTUP_SECTION,
-        )
+        b.run_at_start_up(start)

@@ -34,6 +34,7 @@ ON_FIR: tuple[Stage, ...] = (
 )
 ON_OMP: tuple[Stage, ...] = (
     Stage("omp-cut-off-tasks", f"{__name__}.cut_off:CutOffTasksPass", _optimizing),
+    Stage("omp-keep-threads-busy", f"{__name__}.busy_threads:KeepThreadsBusyPass", _optimizing),
     Stage("omp-inline-dispatch", f"{__name__}.dispatch:InlineDispatchPass", _optimizing),
 )
 ON_LLVM: tuple[Stage, ...] = (

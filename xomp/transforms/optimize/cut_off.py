@@ -18,7 +18,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.dialects import llvm, omp
-from xomp.transforms.builder import Builder, ptr
+from xomp.transforms.builder import Builder, constant_of, ptr
 from xomp.transforms.optimize.call_graph import callee_of, callees, reachable, reversed_graph
 from xomp.transforms.optimize.rewriting import ancestors, descendants
 from xomp.transforms.symbols import Symbols, set_visibility
@@ -127,6 +127,9 @@ class _Module:
             _count(on_entry(b, place.region), counter, -1)
 
         has_enough = b.binary("or", is_alone, b.icmp("sge", waiting, SURPLUS))
+        if task.if_expr and constant_of(task.if_expr) is None:
+            # The program's own cut-off: below it, no task is worth making.
+            has_enough = b.binary("or", has_enough, b.negated(task.if_expr))
         b.if_else(has_enough, lambda: b.insert(serial), defer)
         erase(task)
         self.make_serial([serial, *descendants(serial)])

@@ -25,7 +25,7 @@ from xomp.transforms.offload.device_module import device_environment, device_mod
 from xomp.transforms.offload.launch import LAUNCH, REGION_ID_OPERAND
 from xomp.transforms.offload.register import region_id_name
 from xomp.transforms.optimize.call_graph import callee_of
-from xomp.transforms.optimize.resident import Survey, all_of, has_any
+from xomp.transforms.optimize.resident import Survey, has_any
 from xomp.transforms.optimize.rewriting import descendants
 from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import erase
@@ -54,7 +54,7 @@ def _find_kernel(b: Builder, name: SSAValue, memo: SSAValue, device_number: SSAV
 
     is_executable = b.icmp("eq", find(b.string("main")), b.address_of("main"))
     untraced = (b.icmp("eq", b.ask_runtime("getenv", b.string(v)), 0) for v in _TRACERS)
-    with b.if_(all_of(b, is_executable, *untraced)):
+    with b.if_(b.all(is_executable, *untraced)):
         b.store(kernel := find(name), memo)
         with b.if_(b.icmp("ne", kernel, 0)):
             environment = find(b.string(offload.DEVICE_ENVIRONMENT))

@@ -5,7 +5,6 @@ visits every entry, and the components that mappers push, and notes whether all 
 """
 
 from collections.abc import Sequence
-from functools import reduce
 
 from xdsl.dialects.builtin import LocationAttr, i1, i32, i64
 from xdsl.ir import SSAValue
@@ -27,10 +26,6 @@ _IDLE_WHEN_PRESENT = MOTION | _NO_ACTION | MapType.PRESENT | MAX_MEMBER_OF << ME
 
 def has_any(b: Builder, type: SSAValue, bits: int) -> SSAValue:
     return b.icmp("ne", b.binary("and", type, int(bits)), 0)
-
-
-def all_of(b: Builder, *conditions: SSAValue) -> SSAValue:
-    return reduce(lambda lhs, rhs: b.binary("and", lhs, rhs), conditions)
 
 
 class Survey:
@@ -91,8 +86,8 @@ class Survey:
             b.store(is_idle, self._verdict(b))
             return [translated]
 
-        is_mapped = b.binary("xor", has_any(b, type, MapType.LITERAL), 1)
-        return b.if_else(all_of(b, self.is_all_idle(b), is_mapped), look, lambda: [base])[0]
+        is_mapped = b.negated(has_any(b, type, MapType.LITERAL))
+        return b.if_else(b.all(self.is_all_idle(b), is_mapped), look, lambda: [base])[0]
 
     def _on_device(self, b: Builder, address: SSAValue) -> SSAValue:
         return b.ask_runtime("omp_get_mapped_ptr", address, b.load(i32, self.handle(b)))
@@ -112,14 +107,14 @@ class Survey:
                     b.icmp("eq", self._on_device(b, b.offset(begin, last)), b.offset(found, last))
                 ],
             )
-            is_plain = b.binary("xor", has_any(b, type, ~int(_IDLE_WHEN_PRESENT)), 1)
-            return [all_of(b, fits, is_plain), _translate(b, base, begin, found)]
+            is_plain = b.negated(has_any(b, type, ~int(_IDLE_WHEN_PRESENT)))
+            return [b.all(fits, is_plain), _translate(b, base, begin, found)]
 
         def absent() -> Sequence[SSAValue]:
             # A scalar that goes in and comes back, as a reduction's does, need not be copied.
             moves = b.binary("and", type, ~int(_NO_ACTION))
             is_scalar = b.icmp("ult", b.sub(size, 1), _LARGEST_SCALAR)
-            return [all_of(b, b.icmp("eq", moves, int(MOTION)), is_scalar), base]
+            return [b.all(b.icmp("eq", moves, int(MOTION)), is_scalar), base]
 
         return b.if_else(b.icmp("ne", found, 0), present, absent)
 
@@ -134,8 +129,8 @@ class Survey:
             aim = _translate(b, b.load(ptr, pointer), data, found)
             rests = (b.offset(address, POINTER_SIZE) for address in (copy, pointer))
             difference = b.ask_runtime("memcmp", *rests, b.sub(size, POINTER_SIZE))
-            is_aimed = all_of(b, b.icmp("ne", found, 0), b.icmp("eq", b.load(ptr, copy), aim))
-            return [all_of(b, is_aimed, b.icmp("eq", difference, 0))]
+            is_aimed = b.all(b.icmp("ne", found, 0), b.icmp("eq", b.load(ptr, copy), aim))
+            return [b.all(is_aimed, b.icmp("eq", difference, 0))]
 
         # With no copy there is nothing to attach, unless the pointer is in a scalar left in place.
         is_descriptor = b.icmp("sgt", size, _LARGEST_SCALAR)

@@ -16,7 +16,7 @@ from xdsl.dialects.llvm import LLVMArrayType
 from xdsl.ir import SSAValue
 
 from xomp.dialects import omp
-from xomp.transforms.builder import Builder, Operand, constant_of, ptr
+from xomp.transforms.builder import Builder, Operand, constant_of
 from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import constructs_in, on_entry
 from xomp.transforms.threads.libomp import Thread
@@ -100,8 +100,7 @@ def lift_limits(symbols: Symbols, location: LocationAttr) -> None:
     """
     if _START_UP in symbols:
         return
-    function = symbols.function(_START_UP, (), None, location)
-    b = Builder(symbols, function.body.block, location)
+    b = Builder.start_up(symbols, _START_UP, location)
     threads = b.ask_runtime("omp_get_max_threads")
 
     def or_empty(text: SSAValue) -> SSAValue:
@@ -115,4 +114,3 @@ def lift_limits(symbols: Symbols, location: LocationAttr) -> None:
     b.call_runtime("kmp_set_defaults", settings)
     b.call_runtime("omp_set_num_threads", threads)
     b.ret()
-    b.define(f"{_START_UP}.entry", ptr, lambda b: b.address_of(function), section=".init_array.101")

@@ -17,6 +17,18 @@ llvm.func @divide() {
 // CHECK:         llvm.call @divide()
 // CHECK:       omp.taskwait
 
+// Below the program's own cut-off, everything is serial.
+llvm.func @with_if(%large: i1) {
+  omp.task if(%large) {
+    llvm.call @with_if(%large) : (i1) -> ()
+    omp.terminator
+  }
+  llvm.return
+}
+// CHECK-LABEL: llvm.func @with_if
+// CHECK:       llvm.xor %large
+// CHECK:       llvm.call @with_if.serial
+
 // It could tell that it is no task of its own.
 llvm.func @asks() {
   omp.task {
