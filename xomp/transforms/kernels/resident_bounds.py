@@ -4,56 +4,74 @@ Flang computes the bounds of `teams distribute` on the host, even from a mapped 
 is on the device already, an earlier kernel may have changed it, and the host's copy is stale.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import IntegerType, ModuleOp
+from xdsl.dialects.builtin import IndexType, IntegerType, ModuleOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.traits import is_side_effect_free
 
 from xomp.dialects import fir, omp
+from xomp.transforms.kernels.resident_data import ResidentData, component_of, path_to
+from xomp.transforms.offload.fir_maps import stored_value
+
+_SHAPES = fir.ShapeOp | fir.ShapeShiftOp | fir.ShiftOp
 
 
-def _scalar_maps(construct: omp.MapClause) -> dict[int, omp.MapInfoOp]:
-    """The integers that a construct maps as storage, by position."""
-    return {
-        position: info
-        for position, value in enumerate(construct.map_vars)
-        if isinstance(info := value.owner, omp.MapInfoOp)
-        and isinstance(info.var_type, IntegerType)
-        and not (info.bounds or info.var_ptr_ptr)
-        and info.map_capture_type.data is omp.VariableCaptureKind.BY_REF
-    }
+def _storage_maps(target: omp.TargetOp) -> Iterator[tuple[SSAValue, omp.MapInfoOp, SSAValue]]:
+    """Each variable that a target maps as storage, with its map and its argument in the region."""
+    for value, argument in zip(target.map_vars, target.block_args("map_vars"), strict=True):
+        info = value.owner
+        if not isinstance(info, omp.MapInfoOp) or info.var_ptr_ptr:
+            continue
+        if info.map_capture_type.data is omp.VariableCaptureKind.BY_REF:
+            # An assumed-shape dummy is mapped through a temporary that holds its descriptor.
+            is_itself = argument.type == info.var_ptr.type
+            yield (
+                (None if is_itself else stored_value(info.var_ptr)) or info.var_ptr,
+                info,
+                argument,
+            )
 
 
-def _keeps_an_integer(op: Operation) -> bool:
-    if isinstance(op, fir.GlobalOp):
-        return "omp.declare_target" in op.attributes
-    return isinstance(op, omp.TargetDataOp | omp.TargetEnterDataOp) and bool(_scalar_maps(op))
+def _covers(info: omp.MapInfoOp, address: SSAValue) -> bool:
+    if not info.partial_map.value.data:
+        return True
+    members = (member.owner for member in info.members)
+    listed = {component_of(op.var_ptr) for op in members if isinstance(op, omp.MapInfoOp)}
+    return any(component_of(part) in listed for part in path_to(address))
 
 
 class _Mover:
     """Repeats, at the start of a region, the host's computation of one of its `host_eval`s."""
 
-    def __init__(self, target: omp.TargetOp) -> None:
-        self.target = target
+    def __init__(self, target: omp.TargetOp, resident: ResidentData) -> None:
+        self.target, self.resident = target, resident
         self.start = target.entry_block.first_op
-        arguments = target.block_args("map_vars")
-        self.mapped = {info.var_ptr: arguments[at] for at, info in _scalar_maps(target).items()}
+        self.mapped = {variable: (info, inner) for variable, info, inner in _storage_maps(target)}
+
+    def _map_of(self, address: SSAValue) -> omp.MapInfoOp | None:
+        *_, variable = path_to(address)
+        return self.mapped[variable][0] if variable in self.mapped else None
 
     def reads_mapped(self, value: SSAValue) -> bool:
         op = value.owner
         if isinstance(op, fir.LoadOp):
-            return op.operands[0] in self.mapped
+            if not isinstance(value.type, IntegerType) or not (info := self._map_of(op.memref)):
+                return False
+            return _covers(info, op.memref) and self.resident.may_differ(op.memref)
         if not isinstance(op, Operation) or op.regions or not is_side_effect_free(op):
             return False
         return any(map(self.reads_mapped, op.operands))
 
     def inside(self, value: SSAValue) -> SSAValue:
         if value in self.mapped:
-            return self.mapped[value]
-        if not (isinstance(value, OpResult) and self.reads_mapped(value)):
+            return self.mapped[value][1]
+        is_number = isinstance(value.type, IntegerType | IndexType)
+        is_address = not is_number and (self._map_of(value) or isinstance(value.owner, _SHAPES))
+        if not (isinstance(value, OpResult) and (is_address or self.reads_mapped(value))):
             return self.target.bind("host_eval_vars", value)
         op = value.op
         copy = op.clone({operand: self.inside(operand) for operand in op.operands})
@@ -94,9 +112,7 @@ class ReadResidentBoundsPass(ModulePass):
     name = "omp-read-resident-bounds"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        everything = list(op.walk())
-        # Where no integer outlives a kernel, each is copied in by the launch that uses it.
-        if any(map(_keeps_an_integer, everything)):
-            for target in everything:
-                if isinstance(target, omp.TargetOp) and target.kernel_type is None:
-                    _Mover(target).move_bounds()
+        if resident := ResidentData(op):
+            for target in resident.targets:
+                if target.kernel_type is None:
+                    _Mover(target, resident).move_bounds()
