@@ -7,7 +7,7 @@ import os
 
 import pytest
 
-from . import loops
+from . import arrays, loops
 from .cases import example, examples, failures
 from .maps import map_cases, module_of
 from .records import families
@@ -16,7 +16,7 @@ FIRST = int(os.environ.get("XOMP_SEED", "0"))
 every_batch = pytest.mark.parametrize(
     "batch", range(FIRST, FIRST + int(os.environ.get("XOMP_GENERATED", "1")))
 )
-LOOP_CASES, MAP_CASES = 20, 10
+LOOP_CASES, MAP_CASES, ARRAY_CASES = 20, 10, 6
 
 
 @pytest.mark.parametrize("level", [0, 3])
@@ -34,3 +34,10 @@ def test_maps(xomp, tmp_path, batch, level):
     assert not (found := failures(xomp, tmp_path, module_of(family), cases, level)), "\n".join(
         found
     )
+
+
+@pytest.mark.parametrize("level", [0, 3])
+@every_batch
+def test_arrays(xomp, tmp_path, batch, level):
+    cases = examples(arrays.array_cases(), ARRAY_CASES, batch)
+    assert not (found := failures(xomp, tmp_path, arrays.MODULE, cases, level)), "\n".join(found)
