@@ -36,7 +36,7 @@ class Guard:
         self.scheduler = scheduler
         self._readable: set[int] = set()
         self._writable: set[int] = set()
-        self._next_stack_size = _INITIAL_STACK_SIZE
+        self._next_stack_size = min(_INITIAL_STACK_SIZE, memory.size >> 5)
 
     # What generated code does before an access
 
@@ -128,7 +128,8 @@ class Guard:
             block = self.memory.allocate(self._next_stack_size, None, alignment=1 << _PAGE_BITS)
             if block is None:
                 raise Fault.here("too many threads")
-            thread.stack, self._next_stack_size = Stack(block), _STACK_SIZE
+            thread.stack = Stack(block)
+            self._next_stack_size = min(_STACK_SIZE, self.memory.size >> 9)
         return thread.stack
 
     def push(self, frame: Frame) -> int:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import ctypes
 import mmap
+import resource
 from bisect import bisect_right
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ from xomp.interpreter.findings import Fault
 ADDRESS_SPACE = memoryview((ctypes.c_ubyte * (1 << 47)).from_address(0)).cast("B")
 """The whole process, indexed by address. Nothing stops a bad index but a `Guard`."""
 
-ARENA_SIZE = 1 << 42
+_LARGEST_ARENA = 1 << 42
 _MAP_NORESERVE = 0x4000
 _MARGIN = 64
 _QUARANTINE = 1 << 14
@@ -136,9 +137,18 @@ class Stack:
         return address
 
 
+def _arena_size() -> int:
+    """Under `ulimit -v`, it leaves room for the checker's three shadows, and as much for Python."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if limit == resource.RLIM_INFINITY:
+        return _LARGEST_ARENA
+    return min(_LARGEST_ARENA, align_up(limit // 8, mmap.PAGESIZE))
+
+
 class Memory(Reservation):
     def __init__(self) -> None:
-        super().__init__(ARENA_SIZE)
+        self.size = _arena_size()
+        super().__init__(self.size)
         self._companions: list[Reservation] = []
         self._top = self.begin
         self._starts: list[int] = []
@@ -149,7 +159,7 @@ class Memory(Reservation):
 
     def companion(self, scale: int) -> Reservation:
         """Room for `scale` bytes about each byte of this memory, for as long as it lasts."""
-        self._companions.append(Reservation(ARENA_SIZE * scale))
+        self._companions.append(Reservation(self.size * scale))
         return self._companions[-1]
 
     def close(self) -> None:
@@ -186,7 +196,7 @@ class Memory(Reservation):
         if block.size >= _LARGE:
             self.clear(block.address, block.size)
         self._quarantined_bytes += len(block.slot)
-        while len(self._quarantine) > _QUARANTINE or self._quarantined_bytes > ARENA_SIZE // 8:
+        while len(self._quarantine) > _QUARANTINE or self._quarantined_bytes > self.size // 8:
             slot = self._quarantine.popleft().slot
             self._quarantined_bytes -= len(slot)
             self._spare[len(slot)].append(slot)

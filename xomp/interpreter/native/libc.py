@@ -15,7 +15,6 @@ from xdsl.dialects.llvm import LLVMFunctionType
 
 from xomp.interpreter.findings import Fault
 from xomp.interpreter.machine import WORD, Machine, external
-from xomp.interpreter.memory import ARENA_SIZE
 from xomp.interpreter.native.libraries import LIBC
 from xomp.interpreter.scheduler import Lock, Thread
 
@@ -72,7 +71,7 @@ class Libc:
 
     @external()
     def aligned_alloc(self, alignment: int, size: int) -> int:
-        if not 0 <= size < ARENA_SIZE >> 4:
+        if not 0 <= size < self._machine.memory.size // 4:
             return 0
         return self._machine.allocate_here(size, max(alignment, 16)).address
 
