@@ -2,19 +2,27 @@
 
 xDSL refuses a plugin that registers a name that it has itself. All entry points are loaded before
 they are merged, though, so this module replaces xDSL's own entries for the dialects that xomp
-defines or completes, and for the `mlir` front end and target.
+defines or completes, and for the `mlir` front end and target. In `xdsl-opt`, it also prints
+the errors of bad input without a traceback.
 
 With `XOMP_PLUGIN=0` in the environment it does nothing, and xDSL is as if xomp were not installed.
 """
 
 import os
+import sys
+import traceback
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
+from types import TracebackType
 from typing import Any
 
 from xdsl.universe import XDSL_UNIVERSE, Universe
+from xdsl.utils.exceptions import DiagnosticException, ParseError
 
+from xomp.dialects import TRACEBACK_VARIABLE
 from xomp.dialects.context import DIALECTS
+from xomp.dialects.diagnostics import CompileError, place_of_failure
 from xomp.options import FORTRAN_SUFFIXES, IR_SUFFIXES
 from xomp.transforms.pipeline import PASSES
 
@@ -27,7 +35,21 @@ def _frontend(suffix: str) -> Callable[[], Any]:
     return lambda: import_module("xomp.xdsl_opt").frontend_for(suffix)
 
 
+def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """Bad input is no fault of Python code, so its message comes without a traceback."""
+    if isinstance(error, CompileError):
+        print(error, file=sys.stderr)
+    elif isinstance(error, DiagnosticException | ParseError):
+        if isinstance(error, DiagnosticException) and (place := place_of_failure(error)):
+            print(f"{place}: error: ", end="", file=sys.stderr)
+        sys.stderr.writelines(traceback.format_exception_only(error))
+    else:
+        sys.__excepthook__(kind, error, trace)
+
+
 def _install() -> Universe:
+    if Path(sys.argv[0]).name == "xdsl-opt" and not os.environ.get(TRACEBACK_VARIABLE):
+        sys.excepthook = _report
     XDSL_UNIVERSE.all_dialects.update(DIALECTS)
     XDSL_UNIVERSE.all_targets["mlir"] = _lazily("xomp.dialects.text.printer", "LosslessTarget")
     del XDSL_UNIVERSE.all_frontends["mlir"]

@@ -1,6 +1,7 @@
 """Crashes, interrupts, failed builds and missing tools."""
 
 import os
+import resource
 import signal
 import subprocess
 import time
@@ -123,3 +124,36 @@ def test_a_missing_device_is_no_silent_fallback(xomp, kernel):
     done = xomp("run", kernel, env={"OMP_DEFAULT_DEVICE": 17})
     assert done.returncode != 0
     assert done.stdout == ""
+
+
+def test_the_checker_works_under_a_limit_on_address_space(kernel):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+
+    done = subprocess.run(["xomp", "check", kernel], capture_output=True, preexec_fn=limit)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"42\n", b"")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "func.func @f(%t: ",
+        "func.func @f() -> i32 { return }",
+        "func.func @f(%t: tensor<2xi8>) { return }",
+    ],
+    ids=["parser", "verifier", "lowering"],
+)
+def test_xdsl_opt_gives_a_place_and_no_traceback(write, text):
+    source = write("bad.mlir", text)
+    done = subprocess.run(["xdsl-opt", "-p", "omp-lower", source], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "bad.mlir:1:" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_a_fault_of_xomps_own_points_at_the_op_in_hand(xomp, write, kernel):
+    plugin = write("broken.py", "import xomp.transforms.offload.outline as m\nm.launch = None")
+    done = xomp("run", "--plugin", plugin, kernel)
+    assert done.returncode == 1
+    assert done.stderr.startswith("kernel.f90:4:")
+    assert "this is a fault of xomp" in done.stderr

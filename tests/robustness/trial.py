@@ -1,4 +1,4 @@
-"""Takes damaged inputs as far as object code, in child processes that may crash or hang."""
+"""Takes damaged inputs as far as Python and object code, in child processes that may crash or hang."""
 
 import gc
 import json
@@ -8,6 +8,7 @@ import resource
 import signal
 import tempfile
 import traceback
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,11 @@ from xomp.backend.llvm_text import nested_modules, to_llvm_text
 from xomp.backend.machine import InvalidText, compile_for_host
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import read_module, verify_module
+from xomp.interpreter.findings import Fault
+from xomp.interpreter.image import Image
+from xomp.interpreter.machine import Machine
+from xomp.interpreter.native.libraries import Libraries
+from xomp.interpreter.translate.function import translate
 from xomp.transforms.pipeline import LowerPass
 
 from .mutations import mutate
@@ -24,7 +30,7 @@ CPU_SECONDS = 10
 MEMORY_BYTES = 4 << 30
 PIPELINES = [
     LowerPass(**options).passes()
-    for options in ({}, {"optimize": False, "check": True}, {"device": "host"})
+    for options in ({}, {"optimize": False, "check": True}, {"device": "host"}, {"device": "cuda"})
 ]
 
 
@@ -36,6 +42,17 @@ class Outcome(NamedTuple):
     """What went wrong with xomp, if anything did."""
 
 
+def _translate_to_python(module):
+    """Running it would prove nothing: damaged code may loop for ever, or call anything."""
+    machine = Machine(Libraries(None, ()), seed=0)
+    with closing(machine.memory), closing(machine.libraries), suppress(CompileError, Fault):
+        for part in (module, *nested_modules(module)):
+            image = Image(machine, part)
+            for name, op in image.symbols.items():
+                if image.defines(name):
+                    translate(image, op, op.body)
+
+
 def _stages(text, passes):
     """Does the work, and names each stage as it begins."""
     yield "parser"
@@ -45,10 +62,12 @@ def _stages(text, passes):
     yield "lowering"
     for step in passes:
         step.apply(CONTEXT, module)
+    yield "interpreter"
+    _translate_to_python(module)
     yield "backend"
     texts = [to_llvm_text(each) for each in (module, *nested_modules(module))]
     yield "LLVM's verifier"
-    for each in texts:
+    for each in texts[: 1 if passes is PIPELINES[-1] else None]:
         compile_for_host(each, 0)
     yield "compiled"
 

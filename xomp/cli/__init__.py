@@ -12,9 +12,9 @@ from types import FrameType
 from xomp.backend.tools import ToolError, stop_tools
 from xomp.cli.arguments import parse_arguments
 from xomp.cli.commands import ACTIONS
+from xomp.dialects import TRACEBACK_VARIABLE
 from xomp.launch import report_signal
 
-TRACEBACK_VARIABLE = "XOMP_TRACEBACK"
 _FAILURE_STATUS = {"check": 2, "compare": 2}
 """For commands whose status 1 is a verdict on the program."""
 
@@ -52,7 +52,7 @@ def _describe(error: Exception, parsed: Namespace) -> str:
     if isinstance(error, ToolError):
         return str(error)
 
-    from xomp.dialects.diagnostics import CompileError
+    from xomp.dialects.diagnostics import CompileError, Place, internal_error
 
     if isinstance(error, CompileError):
         return str(error)
@@ -66,8 +66,4 @@ def _describe(error: Exception, parsed: Namespace) -> str:
             return f"{frame.filename}:{frame.lineno}:{(frame.colno or 0) + 1}: error: {summary}"
     if isinstance(error, OSError):
         return f"{error.filename or 'xomp'}: error: {error.strerror or error}"
-    return (
-        f"{parsed.files[0]}:1:1: error: xomp failed on this input, in "
-        f"{os.path.basename(frames[-1].filename)}:{frames[-1].lineno}: {summary}\n"
-        f"xomp: note: this is a fault of xomp; set {TRACEBACK_VARIABLE}=1 to see where"
-    )
+    return str(internal_error(error, Place(str(parsed.files[0]), 1, 1)))

@@ -1,10 +1,14 @@
 """Errors that point at the user's source, as `path:line:col: error: text`."""
 
+import traceback
+from pathlib import Path
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ArrayAttr, CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc
 from xdsl.ir import Attribute, Operation
 from xdsl.utils.exceptions import DiagnosticException
+
+from xomp.dialects import TRACEBACK_VARIABLE
 
 
 class Place(NamedTuple):
@@ -45,3 +49,21 @@ class CompileError(DiagnosticException):
 def unsupported(what: str, where: Operation | Attribute | Place | None) -> CompileError:
     """The error for a valid op, clause or property that xomp does not implement."""
     return CompileError(f"{what} is not supported", where)
+
+
+def place_of_failure(error: BaseException) -> Place | None:
+    """The place of the innermost op that the code which raised an error had in hand."""
+    frames = reversed(list(traceback.walk_tb(error.__traceback__)))
+    held = (value for frame, _ in frames for value in frame.f_locals.values())
+    return next(filter(None, (place_of(op) for op in held if isinstance(op, Operation))), None)
+
+
+def internal_error(error: Exception, otherwise: Operation | Place) -> CompileError:
+    """The error for a fault of xomp's own."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    summary = f"{type(error).__name__}: {error}".partition("\n")[0]
+    return CompileError(
+        f"xomp failed on this input, in {Path(frame.filename).name}:{frame.lineno}: {summary}\n"
+        f"xomp: note: this is a fault of xomp; set {TRACEBACK_VARIABLE}=1 to see where",
+        place_of_failure(error) or otherwise,
+    )

@@ -6,8 +6,9 @@ from dataclasses import dataclass, fields
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
+from xdsl.utils.exceptions import DiagnosticException
 
-from xomp.dialects.diagnostics import CompileError
+from xomp.dialects.diagnostics import CompileError, internal_error
 from xomp.dialects.reader import verify_module
 from xomp.transforms import codegen, gpu, inline_runtime, kernels, offload, optimize, threads
 from xomp.transforms.stage import Device, Stage
@@ -81,7 +82,12 @@ class LowerPass(ModulePass):
         # Stricter than xDSL's own check, which passes IR that would crash a stage.
         verify_module(op)
         for stage in self.passes():
-            stage.apply(ctx, op)
+            try:
+                stage.apply(ctx, op)
+            except DiagnosticException:
+                raise
+            except Exception as error:
+                raise internal_error(error, op) from error
 
 
 PASSES: dict[str, Callable[[], type[ModulePass]]] = {
