@@ -116,17 +116,21 @@ def read_tree(value: SSAValue, user: Operation) -> MapNode:
     if not isinstance(op, omp.MapInfoOp):
         raise CompileError(f"'{user.name}' can map only the result of an 'omp.map.info'", user)
     root = MapNode(op)
-    nodes: dict[Path, MapNode] = {(): root}
-    members = list(zip(op.member_paths, op.members, strict=True))
-    # `a(1)%b` and `a(2)%b` have one path. A pointee belongs to the one with its own `var_ptr`.
-    by_address: dict[tuple[Path, SSAValue], MapNode] = {}
-    for path, member in sorted(members, key=lambda pair: len(pair[0])):
-        node = read_tree(member, op)
-        depth = max(length for length in range(len(path)) if path[:length] in nodes)
-        parent = by_address.get((path[:depth], node.op.var_ptr), nodes[path[:depth]])
-        node.path = path[depth:]
+    paths = map(tuple, op.member_paths)
+    members = [(path, read_tree(each, op)) for path, each in zip(paths, op.members, strict=True)]
+    # `a(1)%b` and `a(2)%b` have one path. A map belongs to the last before it, or else the first.
+    nodes: dict[Path, MapNode] = {(): root} | dict(reversed(members))
+    descriptors: dict[SSAValue, tuple[Path, MapNode]] = {}
+    for path, node in members:
+        above, parent = descriptors.get(node.op.var_ptr, (path, root))
+        if not (node.is_pointee and len(above) < len(path) and path[: len(above)] == above):
+            above = next(path[:n] for n in reversed(range(len(path))) if path[:n] in nodes)
+            parent = nodes[above]
+        node.path = path[len(above) :]
         parent.children.append(node)
-        nodes[path] = by_address[path, node.op.var_ptr] = node
+        nodes[path] = node
+        if not node.is_pointee:
+            descriptors[node.op.var_ptr] = path, node
     return root
 
 

@@ -124,6 +124,18 @@ def merge_repeated_members(tree: MapNode, construct: omp.MapClause) -> None:
         node.children = [child for child in node.children if child not in repeats]
 
 
+def merge_made_up_parents(tree: MapNode, construct: omp.MapClause) -> None:
+    """In `map(x%p%a, x%p)`, Flang may make up a parent for `a` although `x%p` is listed."""
+    for node in tree.walk():
+        wholes = [child for child in node.children if child.described and _is_list_item(child)]
+        for made_up in [child for child in node.children if child.data.is_partial]:
+            for whole in wholes:
+                if whole.path == made_up.path and made_up.name.startswith(f"{whole.name}%"):
+                    whole.data.children += made_up.data.children
+                    node.children.remove(made_up)
+                    break
+
+
 RULES: tuple[Callable[[MapNode, omp.MapClause], None], ...] = (
     drop_implicit_members,
     tame_implicit_members,
@@ -131,6 +143,7 @@ RULES: tuple[Callable[[MapNode, omp.MapClause], None], ...] = (
     drop_descriptor_step,
     unwrap_boxed_members,
     spare_constants,
+    merge_made_up_parents,
     merge_repeated_members,
 )
 
