@@ -16,7 +16,7 @@ from xdsl.utils.exceptions import ArgSpecParseError
 from xomp.backend.tools import ToolError
 from xomp.dialects.reader import print_module, verify_module
 from xomp.options import Options
-from xomp.transforms.pipeline import PASSES, LowerPass
+from xomp.transforms.pipeline import PASSES, LowerPass, apply_stage
 
 Registry = dict[str, Callable[[], type[ModulePass]]]
 
@@ -31,7 +31,11 @@ def run_pipeline(context: Context, module: ModuleOp, options: Options) -> None:
     seconds: list[float] = []
     for step in passes:
         start = time.perf_counter()
-        step.apply(context, module)
+        if step.name in PASSES and not options.plugins:
+            apply_stage(step, context, module)
+        else:
+            # The fault may be in the user's own code, which the command line then points at.
+            step.apply(context, module)
         seconds.append(time.perf_counter() - start)
         if {step.name, "all"} & {*options.print_after}:
             _show(module, step.name)

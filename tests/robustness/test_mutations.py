@@ -29,6 +29,15 @@ REFUSED = {
     "vector of indices": ("func.func @f(%v: vector<4xindex>) { return }", "lowering"),
     "tensor argument": ("func.func @f(%t: tensor<2xi8>) { return }", "lowering"),
     "vector of boxes": ("func.func @f(%v: vector<4x!fir.box<i32>>) { return }", "lowering"),
+    "short string": ('llvm.mlir.global @a("a") : !llvm.array<2000000000 x i8>', "verifier"),
+    "array beyond memory": (
+        f"llvm.mlir.global @a(dense<1> : tensor<{2**62}xi64>) : !llvm.array<{2**62} x i64>",
+        "lowering",
+    ),
+    "branch without results": (
+        'func.func @f(%c: i1) { %0 = "scf.if"(%c) ({ scf.yield %c : i1 }, {}) : (i1) -> i1 return }',
+        "verifier",
+    ),
     "map without a size": (
         f"llvm.func @f(%p: !llvm.ptr) {{ %m = {MAP} -> !llvm.ptr {ENTER} llvm.return }}",
         "lowering",

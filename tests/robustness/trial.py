@@ -21,7 +21,7 @@ from xomp.interpreter.image import Image
 from xomp.interpreter.machine import Machine
 from xomp.interpreter.native.libraries import Libraries
 from xomp.interpreter.translate.function import translate
-from xomp.transforms.pipeline import LowerPass
+from xomp.transforms.pipeline import LowerPass, apply_stage
 
 from .mutations import mutate
 from .seeds import CONTEXT
@@ -61,7 +61,7 @@ def _stages(text, passes):
     verify_module(module)
     yield "lowering"
     for step in passes:
-        step.apply(CONTEXT, module)
+        apply_stage(step, CONTEXT, module)
     yield "interpreter"
     _translate_to_python(module)
     yield "backend"
@@ -78,9 +78,10 @@ def attempt(number, text):
         reached.extend(_stages(text, PIPELINES[number % len(PIPELINES)]))
     except InvalidText:
         pass  # The driver reports it at the op that the line came from.
-    except CompileError as error:
-        return Outcome(number, reached[-1], "" if error.place else f"no location: {error}")
     except Exception as error:
+        if isinstance(error, CompileError) and "a fault of xomp" not in error.message:
+            return Outcome(number, reached[-1], "" if error.place else f"no location: {error}")
+        error = error.__cause__ or error
         frames = traceback.extract_tb(error.__traceback__)[-3:]
         places = " < ".join(f"{Path(f.filename).name}:{f.lineno}" for f in reversed(frames))
         return Outcome(number, reached[-1], f"{places}: {error!r:.200}")

@@ -17,6 +17,7 @@ from xdsl.utils.hints import isa
 
 from xomp.abi import descriptor
 from xomp.dialects import fir, llvm
+from xomp.dialects.text.limits import MAX_OBJECT_BYTES
 
 ptr = llvm.LLVMPointerType()
 BOXCHAR = llvm.struct_type((ptr, i64))
@@ -164,6 +165,8 @@ def _layout(type: Attribute) -> _Layout:
             return _Layout(8, 8)
         case llvm.LLVMArrayType():
             element = _layout(stored.type)
+            if not 0 <= stored.size.data * max(element.size, 1) <= MAX_OBJECT_BYTES:
+                raise LayoutError(f"an array of {stored.size.data} elements cannot be in memory")
             return _Layout(element.size * stored.size.data, element.alignment)
         case llvm.LLVMStructType():
             end, widest, offsets = 0, 1, list[int]()

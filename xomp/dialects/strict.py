@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, StringAttr
 from xdsl.dialects.llvm import (
     GEP_USE_SSA_VAL,
     LLVMArrayType,
@@ -92,6 +93,32 @@ def _alignment(op: Any) -> None:
         _require(fits, f"the alignment is over {MAX_ALIGNMENT >> 20} MiB")
 
 
+def _initial_value(op: Any) -> None:
+    _alignment(op)
+    if isinstance(value := op.properties.get("initial_value"), DenseIntOrFPElementsAttr):
+        _require(value.get_shape() == op.type.get_shape(), "the value must have the memref's shape")
+
+
+def _global(op: Any) -> None:
+    _alignment(op)
+    if isinstance(op.value, StringAttr) and isinstance(type_ := op.global_type, LLVMArrayType):
+        length = len(op.value.data.encode(errors="surrogateescape"))
+        _require(type_.size.data <= length, "the string is shorter than its array")
+
+
+def _both_branches(op: Any) -> None:
+    has_blocks = all(region.blocks for region in op.regions)
+    _require(has_blocks or not op.results, "each region must yield the results")
+
+
+def _arguments(op: Any) -> None:
+    """An intrinsic, unlike a Fortran procedure, cannot be called with too few."""
+    if op.callee is not None and op.callee.root_reference.data.startswith("llvm."):
+        callee: Any = lookup_symbol(op, op.callee)
+        _require(callee is not None, f"'{op.callee}' could not be found in symbol table")
+        _require(len(op.args) == len(callee.function_type.inputs), "wrong number of arguments")
+
+
 CHECKS: dict[str, Callable[[Any], None]] = {
     "arith.cmpf": partial(_predicate, 16),
     "arith.cmpi": partial(_predicate, 10),
@@ -99,6 +126,7 @@ CHECKS: dict[str, Callable[[Any], None]] = {
     "cf.cond_br": lambda op: verify_edges(
         (op.then_block, op.then_arguments), (op.else_block, op.else_arguments)
     ),
+    "fir.call": _arguments,
     "fir.global": _alignment,
     "func.constant": partial(_symbol, "value"),
     "llvm.call": _call,
@@ -109,8 +137,9 @@ CHECKS: dict[str, Callable[[Any], None]] = {
     "llvm.insertvalue": lambda op: _field(op, op.value),
     "llvm.load": partial(_ordering, AtomicOrdering.release),
     "llvm.mlir.addressof": partial(_symbol, "global_name"),
-    "llvm.mlir.global": _alignment,
+    "llvm.mlir.global": _global,
     "llvm.return": _return,
     "llvm.store": partial(_ordering, AtomicOrdering.acquire),
-    "memref.global": _alignment,
+    "memref.global": _initial_value,
+    "scf.if": _both_branches,
 }

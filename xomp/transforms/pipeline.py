@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 from xdsl.utils.exceptions import DiagnosticException
 
-from xomp.dialects.diagnostics import CompileError, internal_error
+from xomp.dialects.diagnostics import CompileError, internal_error, place_of_failure
 from xomp.dialects.reader import verify_module
 from xomp.transforms import codegen, gpu, inline_runtime, kernels, offload, optimize, threads
 from xomp.transforms.stage import Device, Stage
@@ -82,12 +82,22 @@ class LowerPass(ModulePass):
         # Stricter than xDSL's own check, which passes IR that would crash a stage.
         verify_module(op)
         for stage in self.passes():
-            try:
-                stage.apply(ctx, op)
-            except DiagnosticException:
-                raise
-            except Exception as error:
-                raise internal_error(error, op) from error
+            apply_stage(stage, ctx, op)
+
+
+def apply_stage(stage: ModulePass, ctx: Context, module: ModuleOp) -> None:
+    """Gives every failure a place in the source."""
+    try:
+        stage.apply(ctx, module)
+    except DiagnosticException:
+        raise
+    except Exception as error:
+        # `abi` is slow to import, and by now a stage has done so.
+        from xomp.abi.layout import LayoutError
+
+        if isinstance(error, LayoutError):
+            raise CompileError(str(error), place_of_failure(error) or module) from None
+        raise internal_error(error, module) from error
 
 
 PASSES: dict[str, Callable[[], type[ModulePass]]] = {

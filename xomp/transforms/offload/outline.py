@@ -179,6 +179,9 @@ class OutlineKernelsPass(ModulePass):
                 if target.clause(clause):
                     raise unsupported(f"'{clause.removesuffix('_vars')}' on 'omp.target'", target)
             _repeat_constants(target)
+        nested = {inner for target in targets for inner in _targets(target)}
+        self.lower_in_place(closure.host, [each for each in targets if each in nested], {})
+        targets = [target for target in targets if target not in nested]
         reached = {target: closure.reach(references(target)) for target in targets}
         if self.device == "host" or not (targets or uses_devices(closure.host)):
             self.lower_in_place(closure.host, targets, reached)

@@ -13,7 +13,7 @@ from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
 
 from xomp.dialects import llvm, omp
-from xomp.dialects.diagnostics import unsupported
+from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.transforms.builder import Builder
 from xomp.transforms.threads import canonical_loops
 from xomp.transforms.threads.constructs import (
@@ -78,7 +78,8 @@ def _linear(b: Builder, op: omp.WsloopOp | omp.SimdOp) -> None:
     b = Builder.before(whole_loop(op), b.symbols)
     inside = on_entry(b, nest.region)
     number = Iterations(b, nest).logical(inside, nest.entry_block.args)
-    types = op.linear_var_types or ()
+    if (types := op.linear_var_types) is None:
+        raise CompileError("'linear' needs 'linear_var_types' to be lowered", op)
     for variable, step, type in zip(op.linear_vars, op.linear_step_vars, types, strict=True):
         if not isa(type, IntegerType):
             raise unsupported("a linear variable that is not a plain integer", op)
