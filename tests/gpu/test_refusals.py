@@ -1,13 +1,15 @@
 """What a GPU cannot run is an error at its own line, and leaves no executable."""
 
+from pathlib import Path
+
 import pytest
 
 PROGRAM = """\
 module m
   use omp_lib
   type shape
-  contains
-    procedure, nopass :: area
+    integer :: sides
+    procedure(area), pointer, nopass :: chosen
   end type
 contains
   real function area()
@@ -32,7 +34,7 @@ REFUSALS = {
     "word = adjustl(word)": "needs '_FortranAAdjustl' of the Fortran runtime",
     "call elsewhere(x)": "'elsewhere_', which is not defined in the sources given",
     "x = omp_get_wtime()": "a GPU cannot run 'omp_get_wtime'",
-    "x = item%area()": "a call through a binding or procedure pointer on a GPU",
+    "x = item%chosen()": "a call through a procedure pointer on a GPU",
     "wide = wide*x": "real(10) on a GPU is not supported",
 }
 
@@ -45,6 +47,12 @@ def test_refusal(xomp, tmp_path, statement):
     assert done.stderr.startswith(f"{program}:{LINE}:"), done.stderr
     assert REFUSALS[statement] in done.stderr
     assert not (tmp_path / "p").exists()
+
+
+def test_a_type_bound_call_is_not_refused(xomp):
+    program = Path(__file__).parents[1] / "programs/fortran/bindings-on-device.f90"
+    done = xomp("run", "--device", "cuda", "--engine", "interp", program)
+    assert done.stdout == program.with_suffix(".out").read_text(), done.stderr
 
 
 def test_variable_that_several_teams_must_share(xomp, tmp_path):

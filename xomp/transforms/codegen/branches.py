@@ -13,8 +13,8 @@ from xomp.abi.layout import is_integer, llvm_type
 from xomp.dialects import fir, llvm
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.transforms.builder import ptr
+from xomp.transforms.codegen.bindings import type_info
 from xomp.transforms.codegen.boxes import box_of, describe
-from xomp.transforms.codegen.calls import type_info
 from xomp.transforms.codegen.converter import Converter, rule, wrap
 from xomp.transforms.codegen.values import emit
 

@@ -15,14 +15,13 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
-from xomp.abi import descriptor
 from xomp.abi.calls import Convention, Passing, Way
 from xomp.abi.layout import BOXCHAR, llvm_type, size_of, storage_type
 from xomp.abi.names import link_name
 from xomp.dialects import fir, llvm
-from xomp.dialects.diagnostics import CompileError, unsupported
+from xomp.dialects.diagnostics import CompileError
 from xomp.transforms.builder import ptr
-from xomp.transforms.codegen.boxes import LoadedBox, box_of, stored_form
+from xomp.transforms.codegen.boxes import LoadedBox, stored_form
 from xomp.transforms.codegen.converter import Converter, Results, rule, rule_for
 from xomp.transforms.codegen.emitter import llvm_facts
 from xomp.transforms.codegen.prune import function_linkage
@@ -239,7 +238,7 @@ def call(
     return [_join(c, values, outputs[0])] if convention.result.way is Way.PIECES else values
 
 
-def _call_for(
+def call_for(
     c: Converter, op: Operation, callee: str | SSAValue, arguments: Sequence[SSAValue]
 ) -> Results:
     bind_c = _is_bind_c(op)
@@ -264,12 +263,12 @@ def _call_for(
 
 @rule
 def _func_call(c: Converter, op: func.CallOp) -> Results:
-    return _call_for(c, op, op.callee.root_reference.data, op.arguments)
+    return call_for(c, op, op.callee.root_reference.data, op.arguments)
 
 
 @rule_for("func.call_indirect")
 def _call_indirect(c: Converter, op: Operation) -> Results:
-    return _call_for(c, op, c.get(op.operands[0]), op.operands[1:])
+    return call_for(c, op, c.get(op.operands[0]), op.operands[1:])
 
 
 @rule_for("func.constant")
@@ -288,13 +287,13 @@ def _pinned(c: Converter, value: SSAValue) -> SSAValue:
 @rule
 def _fir_call(c: Converter, op: fir.CallOp) -> Results:
     if op.callee is None:
-        return _call_for(c, op, c.get(op.args[0]), op.args[1:])
+        return call_for(c, op, c.get(op.args[0]), op.args[1:])
     name = op.callee.root_reference.data
     if name.startswith("llvm.nearbyint."):
         # `ieee_int` and `ieee_rint` set the rounding mode around this; LLVM assumes the default.
         value = _pinned(c, c.get(op.args[0]))
         return _pinned(c, c.intrinsic("llvm.nearbyint", (value,), value.type).results[0])
-    return _call_for(c, op, name, op.args)
+    return call_for(c, op, name, op.args)
 
 
 @rule
@@ -302,22 +301,3 @@ def _save_result(c: Converter, op: fir.SaveResultOp) -> None:
     value, address = stored_form(c, op.value), c.get(op.memref)
     if not (isinstance(value, Loaded) and value.address is address):
         write(c, value, op.value.type, address)
-
-
-def type_info(c: Converter, type: Attribute) -> fir.TypeInfoOp:
-    name = type.type_name if isinstance(type, fir.RecordType) else ""
-    if isinstance(info := c.source.by_name.get(name), fir.TypeInfoOp):
-        return info
-    raise unsupported("a polymorphic type that has no fir.type_info", c.location)
-
-
-@rule
-def _dispatch(c: Converter, op: fir.DispatchOp) -> Results:
-    """An extension keeps its parent's bindings in order, so the declared type gives the index."""
-    table = type_info(c, fir.scalar_type(op.object.type)).dispatch_table
-    methods = [entry.method for entry in table.walk() if isinstance(entry, fir.DTEntryOp)]
-    if op.method not in methods:
-        raise CompileError(f"the type has no binding '{op.method.data}'", op)
-    bindings = c.load(ptr, emit(c, box_of(c, op.object).description(c), ptr))
-    binding = c.offset(bindings, methods.index(op.method) * descriptor.BINDING_SIZE, inbounds=True)
-    return _call_for(c, op, c.load(ptr, binding), op.args)

@@ -30,7 +30,8 @@ RULES: dict[str, Callable[[Converter, Any], Results]] = {}
 """By the name of an op, or of a dialect for all its other ops."""
 
 _RULE_MODULES = {
-    "fir": "arrays box_ops branches calls closures complexes globals loops memory records scalars",
+    "fir": """arrays bindings box_ops branches calls closures complexes globals loops memory records
+        scalars""",
     "arith": "scalars",
     "builtin": "scalars",
     "cf": "branches",

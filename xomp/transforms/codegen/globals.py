@@ -6,7 +6,6 @@ A device runs none of the host's start-up code: what device code can reach is sp
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from xdsl.dialects.builtin import (
     DenseIntOrFPElementsAttr,
@@ -17,11 +16,11 @@ from xdsl.utils.hints import isa
 
 from xomp.abi.layout import size_of, storage_type
 from xomp.abi.names import link_name
-from xomp.dialects import fir, llvm, omp
+from xomp.dialects import fir, llvm
 from xomp.dialects.standard.constants import dense_bytes
 from xomp.transforms.codegen.boxes import as_box
 from xomp.transforms.codegen.converter import Converter, Results, rule
-from xomp.transforms.codegen.references import closure
+from xomp.transforms.codegen.references import DeviceCode
 from xomp.transforms.codegen.values import (
     Address,
     Composite,
@@ -34,23 +33,6 @@ from xomp.transforms.codegen.values import (
 
 _MOST_REPEATS = 1024
 """A value that is repeated more often than this is written by a loop."""
-
-
-@dataclass
-class _DeviceSymbols:
-    found: set[Operation] | None = None
-
-
-def _is_on_device(c: Converter, variable: Operation) -> bool:
-    notes = c.notes(_DeviceSymbols)
-    if notes.found is None:
-        roots = (
-            op
-            for op in c.source.module.walk()
-            if isinstance(op, omp.TargetOp) or "omp.declare_target" in op.attributes
-        )
-        notes.found = closure(roots, c.source)
-    return variable in notes.found
 
 
 def literal(value: Attribute, type: Attribute) -> Value:
@@ -87,7 +69,7 @@ def define_global(
     with c.new_frame(variable.body.block):
         value = initial()
         is_long = isinstance(value, Composite) and value.most_repeats() > _MOST_REPEATS
-        is_filled = is_long and not _is_on_device(c, op)
+        is_filled = is_long and not c.notes(DeviceCode).holds(op, c.source)
         if is_filled or is_zero(value):
             value = Zero(variable.global_type)
         if not isinstance(value, Constant):

@@ -1,13 +1,14 @@
 """Which symbols an op needs: those that it names, and the descriptions of the types it boxes."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ArrayAttr, SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 from xdsl.utils.hints import isa
 
 from xomp.abi.names import type_description_name
-from xomp.dialects import fir
+from xomp.dialects import fir, omp
 from xomp.transforms.symbols import Symbols
 
 _BOXING = frozenset({"fir.embox", "fir.rebox", "fir.rebox_assumed_rank", "fir.pack_array"})
@@ -23,7 +24,34 @@ def _described_types(op: Operation) -> Iterable[Attribute]:
     return ()
 
 
-def _needed_by(op: Operation) -> Iterator[str]:
+def _extends(info: Operation | None, ancestor: Attribute, symbols: Symbols) -> bool:
+    seen: set[Operation] = set()
+    while isinstance(info, fir.TypeInfoOp) and info not in seen:
+        if info.type == ancestor:
+            return True
+        seen.add(info)
+        info = symbols.by_name.get(getattr(info.parent_type, "type_name", ""))
+    return False
+
+
+def implementations(call: fir.DispatchOp, symbols: Symbols) -> Iterator[tuple[fir.RecordType, str]]:
+    """Each type that the object of a type-bound call may have, with the procedure that it calls."""
+    declared = fir.scalar_type(call.object.type)
+    for info in symbols.module.ops:
+        if not isinstance(info, fir.TypeInfoOp) or not isinstance(info.type, fir.RecordType):
+            continue
+        if info.abstract or not _extends(info, declared, symbols):
+            continue
+        for entry in (op for op in info.dispatch_table.walk() if isinstance(op, fir.DTEntryOp)):
+            procedure = entry.proc.root_reference.data
+            if entry.method == call.method and procedure in symbols:
+                yield info.type, procedure
+
+
+def _needed_by(op: Operation, symbols: Symbols) -> Iterator[str]:
+    if isinstance(op, fir.DispatchOp):
+        for type, procedure in implementations(op, symbols):
+            yield from (type_description_name(type.type_name), procedure)
     for value in op.properties.values():
         for item in value.data if isa(value, ArrayAttr) else (value,):
             if isinstance(item, SymbolRefAttr):
@@ -43,8 +71,25 @@ def closure(
     found = set(pending)
     while pending:
         for op in walk(pending.pop()):
-            for name in _needed_by(op):
+            for name in _needed_by(op, symbols):
                 if name in symbols and (symbol := symbols[name]) not in found:
                     found.add(symbol)
                     pending.append(symbol)
     return found
+
+
+@dataclass
+class DeviceCode:
+    """The target regions and all that they need, found when it is first asked for."""
+
+    found: set[Operation] | None = None
+
+    def holds(self, op: Operation | None, symbols: Symbols) -> bool:
+        if self.found is None:
+            roots = (
+                each
+                for each in symbols.module.walk()
+                if isinstance(each, omp.TargetOp) or "omp.declare_target" in each.attributes
+            )
+            self.found = closure(roots, symbols)
+        return op is not None and (op in self.found or self.holds(op.parent_op(), symbols))

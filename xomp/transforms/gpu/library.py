@@ -43,7 +43,7 @@ _REFUSALS = {
     "_FortranAio": "input and output",
     "_FortranAStop": "STOP",
     "_Fortran": "this statement, which needs '{name}' of the Fortran runtime",
-    "__kmpc_cancel": "cancellation",
+    **dict.fromkeys(("__kmpc_", "kmp_get_cancellation", "omp_get_cancellation"), "cancellation"),
     "omp_": "'{name}'",
     "": "'{name}', which is not defined in the sources given",
 }
@@ -99,8 +99,8 @@ def _bind_call(b: Builder, call: llvm.CallOp) -> None:
     if name is None:
         source = call.operands[0].owner
         if isinstance(source, llvm.LoadOp):
-            # The pointer would be the host's: in a type's bindings, or in mapped data.
-            raise unsupported("a call through a binding or procedure pointer on a GPU", call)
+            # The pointer would be the host's, in mapped data.
+            raise unsupported("a call through a procedure pointer on a GPU", call)
         return
     callee = b.symbols[name]
     assert isinstance(callee, llvm.FuncOp)
