@@ -35,7 +35,7 @@ REFUSED = {
         "lowering",
     ),
     "branch without results": (
-        'func.func @f(%c: i1) { %0 = "scf.if"(%c) ({ scf.yield %c : i1 }, {}) : (i1) -> i1 return }',
+        'func.func @f(%c: i1) { "scf.if"(%c) ({ scf.yield %c : i1 }, {}) : (i1) -> i1 return }',
         "verifier",
     ),
     "map without a size": (

@@ -1,4 +1,4 @@
-"""Takes damaged inputs as far as Python and object code, in child processes that may crash or hang."""
+"""Takes damaged inputs to Python and object code, in child processes that may crash or hang."""
 
 import gc
 import json

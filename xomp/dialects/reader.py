@@ -63,6 +63,8 @@ def read_module(
 
     With `trim`, unused module constants and builtin type descriptors from Flang are not parsed.
     """
+    if not text.strip():
+        raise CompileError("the file is empty", Place(filename, 1, 1))
     try:
         if trim:
             text = trim_unused(_decode(text, filename))

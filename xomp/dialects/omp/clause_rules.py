@@ -128,6 +128,13 @@ def hints_agree(op: control.HintClause) -> None:
     require(bits & 12 != 12, "the hints 'nonspeculative' and 'speculative' exclude each other")
 
 
+@rule(data.HostEvalClause)
+def host_values_keep_their_types(op: data.HostEvalClause) -> None:
+    pairs = zip(op.host_eval_vars, op.block_args("host_eval_vars"), strict=False)
+    same = all(value.type == argument.type for value, argument in pairs)
+    require(same, "an argument of 'host_eval' must have its value's type")
+
+
 @rule(data.MapClause)
 def entries_are_maps(op: data.MapClause) -> None:
     for entry in op.map_vars:

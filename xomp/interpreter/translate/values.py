@@ -57,7 +57,7 @@ class Shape:
             self.soft = None if self.format else FORMATS[type.name]
         elif isinstance(type, LLVMPointerType | IndexType):
             self.bits, self.format = 64, "q"
-        elif isa(type, IntegerType):
+        elif isa(type, IntegerType) and type.bitwidth:
             self.bits, self.format = type.bitwidth, _INTEGER_FORMATS.get(type.bitwidth, "")
         else:
             raise unsupported(f"the type {type} in the interpreter", running_place())

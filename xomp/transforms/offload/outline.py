@@ -35,9 +35,9 @@ LOWERED_EARLIER = ("depend_vars", "in_reduction_vars", "private_vars", "thread_l
 """Clauses that the stages before this one take from a target."""
 
 
-def _targets(root: Operation) -> list[omp.TargetOp]:
+def _targets(root: ModuleOp) -> list[omp.TargetOp]:
     """Innermost and last first, and none of a nested module's."""
-    tops = (op for op in root.regions[0].ops if not isinstance(op, ModuleOp))
+    tops = (op for op in root.ops if not isinstance(op, ModuleOp))
     return [op for top in tops for op in top.walk() if isinstance(op, omp.TargetOp)][::-1]
 
 
@@ -179,7 +179,7 @@ class OutlineKernelsPass(ModulePass):
                 if target.clause(clause):
                     raise unsupported(f"'{clause.removesuffix('_vars')}' on 'omp.target'", target)
             _repeat_constants(target)
-        nested = {inner for target in targets for inner in _targets(target)}
+        nested = {inner for target in targets for inner in target.region.walk()}
         self.lower_in_place(closure.host, [each for each in targets if each in nested], {})
         targets = [target for target in targets if target not in nested]
         reached = {target: closure.reach(references(target)) for target in targets}
