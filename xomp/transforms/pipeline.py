@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
-from xdsl.utils.exceptions import DiagnosticException
+from xdsl.utils.exceptions import VerifyException
 
 from xomp.dialects.diagnostics import CompileError, internal_error, place_of_failure
 from xomp.dialects.reader import verify_module
@@ -89,13 +89,13 @@ def apply_stage(stage: ModulePass, ctx: Context, module: ModuleOp) -> None:
     """Gives every failure a place in the source."""
     try:
         stage.apply(ctx, module)
-    except DiagnosticException:
+    except CompileError:
         raise
     except Exception as error:
         # `abi` is slow to import, and by now a stage has done so.
         from xomp.abi.layout import LayoutError
 
-        if isinstance(error, LayoutError):
+        if isinstance(error, LayoutError | VerifyException):
             raise CompileError(str(error), place_of_failure(error) or module) from None
         raise internal_error(error, module) from error
 

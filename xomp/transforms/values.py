@@ -25,6 +25,7 @@ from xdsl.dialects.llvm import (
 )
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.irdl import IRDLOperation
+from xdsl.utils.exceptions import VerifyException
 
 from xomp.dialects import llvm
 from xomp.transforms.symbols import Symbols, symbol_name
@@ -262,12 +263,14 @@ class ValueBuilder:
 
 
 def _width(type: Attribute) -> int:
-    assert isinstance(type, IntegerType)
+    if not isinstance(type, IntegerType):
+        raise VerifyException(f"expected an integer, not {type}")
     return type.bitwidth
 
 
 def _element_type(type: Attribute, index: int) -> Attribute:
     if isinstance(type, LLVMArrayType):
         return type.type
-    assert isinstance(type, LLVMStructType)
+    if not isinstance(type, LLVMStructType):
+        raise VerifyException(f"expected a struct or an array, not {type}")
     return type.types.data[index]

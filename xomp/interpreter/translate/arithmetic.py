@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import DenseArrayBase, IntegerAttr, IntegerType
 from xdsl.ir import Operation, SSAValue
 from xdsl.utils.hints import isa
 
-from xomp.dialects.diagnostics import unsupported
+from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.interpreter.translate.code import Code, Emitter
 from xomp.interpreter.translate.softfloat import FORMATS, divide
 from xomp.interpreter.translate.values import shape_of
@@ -75,7 +75,10 @@ def expand(code: Code, op: Operation, template: str) -> str:
         fields[f"u{index}"] = f"({source} & {(1 << shape.bits) - 1})"
         fields[f"s{index}"] = f"(-{source})" if shape.bits == 1 else source
         fields[f"n{index}"] = f"{code.bind(shape.soft.decode)}({source})" if shape.soft else source
-    return template.format(*sources, **fields)
+    try:
+        return template.format(*sources, **fields)
+    except LookupError:
+        raise CompileError("this intrinsic needs more operands", op) from None
 
 
 def exact(template: str) -> Emitter:

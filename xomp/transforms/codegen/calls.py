@@ -163,7 +163,7 @@ def _function(c: Converter, op: func.FuncOp) -> None:
     procedure.result_address = entry.args[0] if is_hidden else None
     procedure.result_variable = _result_variable(op) if is_hidden else None
     with c.new_frame(entry):
-        c.bind(old.args, _receive(c, convention, old.arg_types, entry.args[is_hidden:]))
+        c.bind(old.args, list(_receive(c, convention, old.arg_types, entry.args[is_hidden:])))
         c.convert_region(op.body)
 
 

@@ -154,7 +154,9 @@ class Converter(Emitter):
             return wrap(value, result.type)
         return self.resize(value, llvm_type(result.type))
 
-    def bind(self, olds: Iterable[SSAValue], values: Iterable[Value]) -> None:
+    def bind(self, olds: Sequence[SSAValue], values: Sequence[Value]) -> None:
+        if len(olds) != len(values):
+            raise VerifyException(f"expected {len(olds)} values, not {len(values)}")
         self.values.update(zip(olds, values, strict=True))
 
     # Ops and regions
