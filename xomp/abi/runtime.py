@@ -32,7 +32,6 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     # Threads and teams
     "__kmpc_global_thread_num": LLVMFunctionType([ptr], i32),
     "__kmpc_fork_call": _FORK,
-    "__kmpc_fork_call_if": LLVMFunctionType([ptr, i32, ptr, i32, ptr]),
     "__kmpc_fork_teams": _FORK,
     "__kmpc_push_num_threads": _on_thread(i32),
     "__kmpc_push_proc_bind": _on_thread(i32),

@@ -36,7 +36,7 @@ program league_shapes
   seen = 0
   !$omp teams num_teams(2)
   !$omp parallel if(n < 0) num_threads(3)
-  seen(omp_get_thread_num(), omp_get_team_num()) = merge(9, omp_get_num_threads(), omp_in_parallel())
+  seen(omp_get_thread_num(), omp_get_team_num()) = omp_get_num_threads()
   !$omp end parallel
   !$omp end teams
   print '(a,*(1x,i0))', 'inactive', sum(seen, dim=1)

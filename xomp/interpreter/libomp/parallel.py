@@ -36,12 +36,6 @@ class Parallel:
     def ignore_hint(self, *arguments: int) -> None:
         """These threads have no places, and none of libomp's limits."""
 
-    @external("__kmpc_fork_call_if")
-    def fork_call_if(self, ident: int, count: int, function: int, forks: int, frame: int) -> None:
-        if not forks:
-            self._threads.me.requested_threads = 1
-        self.fork_call(ident, count, function, frame)
-
     @external("__kmpc_fork_call")
     def fork_call(self, ident: int, count: int, function: int, *captures: int) -> None:
         me, controls = self._threads.me, self._threads.controls

@@ -1,7 +1,6 @@
 """`omp.parallel` and `omp.teams`: outline the region, and have libomp call it on each thread."""
 
 from xdsl.dialects.builtin import i32
-from xdsl.ir import SSAValue
 
 from xomp.abi.runtime import ProcBind
 from xomp.dialects import omp
@@ -36,29 +35,26 @@ def reduce_in_region(b: Builder, op: omp.ParallelOp | omp.TeamsOp) -> None:
     remove_clause(op, "reduction", copies)
 
 
-def _fork(b: Builder, op: omp.ParallelOp | omp.TeamsOp, entry_point: str, *more: SSAValue) -> None:
+def _fork(b: Builder, op: omp.ParallelOp | omp.TeamsOp, entry_point: str) -> None:
     reduce_in_region(b, op)
     captures = Captures(op.region)
     function, inside = helper_function(b, op.name.removeprefix("omp."), (ptr, ptr, ptr))
     captures.unpack_and_inline(inside, function.body.block.args[2])
     inside.ret()
     captures.store(b, frame := b.alloca(captures.type))
-    b.call_runtime(entry_point, b.ident(), 1, b.address_of(function), *more, frame)
+    b.call_runtime(entry_point, b.ident(), 1, b.address_of(function), frame)
     erase(op)
 
 
 def lower_parallel(b: Builder, op: omp.ParallelOp) -> None:
-    if op.num_threads:
-        threads = b.resize(op.num_threads, i32)
-        # To libomp, 0 is no request. A region that is not forked might leave one for the next.
-        threads = b.select(op.if_expr, threads, 0) if op.if_expr else threads
+    if op.num_threads or op.if_expr:
+        # To libomp, 0 is no request. Its own way to serialise a region loses the team's number.
+        threads = b.resize(op.num_threads or 0, i32)
+        threads = b.select(op.if_expr, threads, 1) if op.if_expr else threads
         Thread(b).call("__kmpc_push_num_threads", threads)
     if op.proc_bind_kind:
         Thread(b).call("__kmpc_push_proc_bind", _BINDINGS[op.proc_bind_kind.data])
-    if op.if_expr:
-        _fork(b, op, "__kmpc_fork_call_if", b.resize(op.if_expr, i32))
-    else:
-        _fork(b, op, "__kmpc_fork_call")
+    _fork(b, op, "__kmpc_fork_call")
 
 
 def lower_teams(b: Builder, op: omp.TeamsOp) -> None:

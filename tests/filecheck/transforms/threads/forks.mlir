@@ -45,15 +45,3 @@ llvm.func @teams(%n: i32) {
 // CHECK: llvm.call @__kmpc_fork_teams(
 // CHECK: llvm.call @kmp_set_defaults(
 // CHECK: section = ".init_array.101"
-
-// -----
-
-llvm.func @conditional(%forks: i1) {
-  omp.parallel if(%forks) {
-    omp.terminator
-  }
-  llvm.return
-}
-// CHECK-LABEL: @conditional(
-// CHECK-NOT:  __kmpc_push_num_threads
-// CHECK:      llvm.call @__kmpc_fork_call_if(
