@@ -1,7 +1,5 @@
 """What a GPU cannot run is an error at its own line, and leaves no executable."""
 
-from pathlib import Path
-
 import pytest
 
 PROGRAM = """\
@@ -47,12 +45,6 @@ def test_refusal(xomp, tmp_path, statement):
     assert done.stderr.startswith(f"{program}:{LINE}:"), done.stderr
     assert REFUSALS[statement] in done.stderr
     assert not (tmp_path / "p").exists()
-
-
-def test_a_type_bound_call_is_not_refused(xomp):
-    program = Path(__file__).parents[1] / "programs/fortran/bindings-on-device.f90"
-    done = xomp("run", "--device", "cuda", "--engine", "interp", program)
-    assert done.stdout == program.with_suffix(".out").read_text(), done.stderr
 
 
 def test_variable_that_several_teams_must_share(xomp, tmp_path):

@@ -63,7 +63,7 @@ def read_module(
 
     With `trim`, unused module constants and builtin type descriptors from Flang are not parsed.
     """
-    if not text.strip():
+    if len(text) <= MAX_INPUT_BYTES and not text.strip():
         raise CompileError("the file is empty", Place(filename, 1, 1))
     try:
         if trim:

@@ -38,6 +38,7 @@ STAGES: tuple[Stage, ...] = (
     *optimize.ON_OMP,
     *threads.LOWER,
     # On `llvm` alone.
+    *offload.REGISTER,
     *optimize.ON_LLVM,
     *offload.FINISH,
 )

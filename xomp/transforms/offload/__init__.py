@@ -24,7 +24,7 @@ LOWER: tuple[Stage, ...] = (
     Stage("omp-outline-kernels", f"{_HERE}.outline:OutlineKernelsPass"),
     Stage("omp-lower-data-directives", f"{_HERE}.data_directives:LowerDataDirectivesPass"),
 )
-FINISH: tuple[Stage, ...] = (
+REGISTER: tuple[Stage, ...] = (
     Stage("omp-register-device", f"{_HERE}.register:RegisterDevicePass"),
-    Stage("omp-finish", f"{_HERE}.finish:FinishPass"),
 )
+FINISH: tuple[Stage, ...] = (Stage("omp-finish", f"{_HERE}.finish:FinishPass"),)

@@ -120,14 +120,6 @@ class Closure:
         return list(copied), list(linked)
 
 
-def device_environment(b: Builder) -> Operation:
-    """The device's variable in which the runtime notes the device's number."""
-    if offload.DEVICE_ENVIRONMENT not in b.symbols:
-        type = offload.DEVICE_ENVIRONMENT_TYPE
-        set_visibility(b.define(offload.DEVICE_ENVIRONMENT, type, linkage="external"), "protected")
-    return b.symbols[offload.DEVICE_ENVIRONMENT]
-
-
 class DeviceModule:
     def __init__(self, closure: Closure, device: str) -> None:
         self.closure = closure
@@ -171,12 +163,15 @@ class DeviceModule:
             return
         function.body.add_block(Block(arg_types=function.function_type.inputs))
         b = Builder(self.symbols, function.body.block, function.location)
-        answer = (
-            0
-            if field is None
-            else b.load(i32, b.gep(i32, b.address_of(device_environment(b)), field))
-        )
+        answer = 0 if field is None else b.load(i32, b.gep(i32, self._environment(b), field))
         b.ret(b.resize(answer, function.function_type.output))
+
+    def _environment(self, b: Builder) -> SSAValue:
+        if offload.DEVICE_ENVIRONMENT not in self.symbols:
+            type = offload.DEVICE_ENVIRONMENT_TYPE
+            variable = b.define(offload.DEVICE_ENVIRONMENT, type, linkage="external")
+            set_visibility(variable, "protected")
+        return b.address_of(offload.DEVICE_ENVIRONMENT)
 
     def link_pointer(self, b: Builder, name: str) -> SSAValue:
         """The address of the pointer to a linked global."""

@@ -20,7 +20,7 @@ from xomp.transforms.offload.device_module import Closure, device_module_of, sha
 from xomp.transforms.offload.launch import fail
 from xomp.transforms.symbols import Symbols
 
-_DESCRIPTOR = ".omp_offloading.descriptor"
+DESCRIPTOR = ".omp_offloading.descriptor"
 _DEVICE_ROUTINE = re.compile(
     r"__tgt_\w+|omp_(target_\w+|get_mapped_ptr|get_(num_devices|initial_device|device_num))_?"
 )
@@ -81,7 +81,7 @@ def _entries(b: Builder, device: ModuleOp) -> tuple[llvm.GlobalOp, int]:
 def _descriptor(b: Builder, device: ModuleOp | None) -> llvm.GlobalOp:
     """With no image, the runtime has no devices, and its routines work on the host's memory."""
     if device is None:
-        return _constant(b, _DESCRIPTOR, offload.BINARY_DESCRIPTOR, lambda b: ())
+        return _constant(b, DESCRIPTOR, offload.BINARY_DESCRIPTOR, lambda b: ())
     entries, count = _entries(b, device)
     for bound in (offload.IMAGE_START, offload.IMAGE_END):
         b.symbols.variable(bound, i8, b.location, constant=True, linkage="external")
@@ -97,7 +97,7 @@ def _descriptor(b: Builder, device: ModuleOp | None) -> llvm.GlobalOp:
     )
     return _constant(
         b,
-        _DESCRIPTOR,
+        DESCRIPTOR,
         offload.BINARY_DESCRIPTOR,
         lambda b: [1, b.address_of(image), *entry_bounds(b)],
     )
@@ -110,7 +110,7 @@ class RegisterDevicePass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         host, device = Symbols(op), device_module_of(op)
         needed = device is not None or any(map(_DEVICE_ROUTINE.fullmatch, host.by_name))
-        if not needed or _DESCRIPTOR in host:
+        if not needed or DESCRIPTOR in host:
             return
         start = host.function(".omp_offloading.register", [], None, op.location)
         stop = host.function(".omp_offloading.unregister", [], None, op.location)

@@ -21,9 +21,9 @@ from xomp.abi.map_types import MapType
 from xomp.abi.offload import KernelField
 from xomp.dialects import llvm
 from xomp.transforms.builder import Builder, ptr
-from xomp.transforms.offload.device_module import device_environment, device_module_of
+from xomp.transforms.offload.device_module import device_module_of
 from xomp.transforms.offload.launch import LAUNCH, REGION_ID_OPERAND
-from xomp.transforms.offload.register import region_id_name
+from xomp.transforms.offload.register import DESCRIPTOR, region_id_name
 from xomp.transforms.optimize.call_graph import callee_of
 from xomp.transforms.optimize.resident import Survey, has_any
 from xomp.transforms.optimize.rewriting import descendants
@@ -33,6 +33,7 @@ from xomp.transforms.threads.constructs import erase
 _LAUNCHER = "xomp.launch"
 _MAPPER_CALLS = ("__tgt_push_mapper_component", "__tgt_mapper_num_components")
 _TRACERS = ("LIBOMPTARGET_INFO", "LIBOMPTARGET_PROFILE", "OMP_TOOL_LIBRARIES")
+_NO_DEVICE = -(1 << 63)
 _MOST_PARAMETERS = 64
 """Every call passes as many as the longest kernel takes: a callee ignores the surplus."""
 _ENTRY_ARRAYS = (KernelField.BASES, KernelField.BEGINS, KernelField.SIZES, KernelField.TYPES)
@@ -43,23 +44,24 @@ def _leave_if(b: Builder, condition: SSAValue, arguments: Sequence[SSAValue]) ->
         b.ret(b.ask_runtime(LAUNCH, *arguments))
 
 
-def _find_kernel(b: Builder, name: SSAValue, memo: SSAValue, device_number: SSAValue) -> None:
-    """Looks in the first image that libomptarget has loaded. Each device has its own.
+def _choose_device(symbols: Symbols, location: LocationAttr) -> llvm.GlobalOp:
+    """Start-up code that sets a variable to the one device whose kernels may be called.
 
-    Only in an executable is that sure to be this program's.
+    Each device loads its own image on first use, and `dlsym` finds the first to be loaded. Only in
+    an executable is that sure to be this program's.
     """
-
-    def find(symbol: SSAValue) -> SSAValue:
-        return b.ask_runtime("dlsym", 0, symbol)
-
-    is_executable = b.icmp("eq", find(b.string("main")), b.address_of("main"))
+    b = Builder.start_up(symbols, f"{_LAUNCHER}.choose_device", location)
+    chosen = b.define(f"{_LAUNCHER}.device", i64, lambda b: b.const(_NO_DEVICE))
+    main = b.address_of("main")
+    is_executable = b.icmp("eq", b.ask_runtime("dlsym", 0, b.string("main")), main)
     untraced = (b.icmp("eq", b.ask_runtime("getenv", b.string(v)), 0) for v in _TRACERS)
     with b.if_(b.all(is_executable, *untraced)):
-        b.store(kernel := find(name), memo)
-        with b.if_(b.icmp("ne", kernel, 0)):
-            environment = find(b.string(offload.DEVICE_ENVIRONMENT))
-            field = b.gep(i32, environment, offload.DEVICE_NUMBER_FIELD)
-            b.store(b.load(i32, field), device_number)
+        number = b.ask_runtime("omp_get_default_device")
+        with b.if_(b.icmp("ult", number, b.ask_runtime("omp_get_num_devices"))):
+            b.call_runtime("omp_get_mapped_ptr", main, number)
+            b.store(b.resize(number, i64), b.address_of(chosen))
+    b.ret()
+    return chosen
 
 
 def _survey_entries(b: Builder, survey: Survey, arguments: SSAValue, words: SSAValue) -> None:
@@ -102,17 +104,17 @@ def _define_launcher(
     b = Builder(symbols, function.body.block, location)
     *launch, name, memo = b.block.args
     ident, device, *_, arguments = launch
-    number = b.address_of(b.define(f"{_LAUNCHER}.device", i32))
+    chosen = b.load(i64, b.address_of(_choose_device(symbols, location)))
 
+    _leave_if(b, b.icmp("ne", chosen, device), launch)
     _leave_if(b, b.icmp("ne", b.ask_runtime("__kmpc_global_thread_num", ident), 0), launch)
     _leave_if(b, b.icmp("ne", b.ask_runtime("omp_get_level"), 0), launch)
     _leave_if(b, b.icmp("ne", b.ask_runtime("omp_get_num_teams"), 1), launch)
     with b.if_(b.icmp("eq", b.load(ptr, memo), 0)):
-        _find_kernel(b, name, memo, number)
+        b.store(b.ask_runtime("dlsym", 0, name), memo)
     _leave_if(b, b.icmp("eq", kernel := b.load(ptr, memo), 0), launch)
-    _leave_if(b, b.icmp("ne", b.resize(b.load(i32, number), i64), device), launch)
 
-    survey.begin(b, b.load(i32, number))
+    survey.begin(b, b.resize(device, i32))
     words = b.alloca(ptr, width)
     _survey_entries(b, survey, arguments, b.gep(ptr, words, 1))
     _leave_if(b, b.icmp("eq", survey.is_all_idle(b), 0), launch)
@@ -136,7 +138,8 @@ class CallResidentKernelsPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         host, device = Symbols(op), device_module_of(op)
-        if device is None or "main" not in host or _LAUNCHER in host:
+        # Start-up code runs in order, and the image must be registered first.
+        if device is None or not {"main", DESCRIPTOR} <= host.by_name.keys() or _LAUNCHER in host:
             return
         if device.attributes[offload.DEVICE_ATTRIBUTE] != StringAttr("cpu"):
             return
@@ -154,7 +157,6 @@ class CallResidentKernelsPass(ModulePass):
         if not launches:
             return
         location = launches[0].location
-        device_environment(Builder(Symbols(device), device.body.block, location))
         survey = Survey(host, location)
         width = max(len(kernel.function_type.inputs) for kernel in kernels.values())
         launcher = _define_launcher(host, location, survey, width)

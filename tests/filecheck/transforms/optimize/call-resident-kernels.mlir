@@ -1,11 +1,10 @@
-// RUN: xdsl-opt %s --split-input-file -p omp-outline-kernels,omp-call-resident-kernels,omp-call-resident-kernels | filecheck %s
+// RUN: xdsl-opt %s --split-input-file -p omp-outline-kernels,omp-register-device,omp-call-resident-kernels,omp-call-resident-kernels | filecheck %s
 
 // CHECK-LABEL: llvm.func @main
 // CHECK:       llvm.call @xomp.launch(
-// CHECK:       @__omp_rtl_device_environment
 // CHECK-LABEL: llvm.func internal @xomp.survey.visit
 // CHECK:       llvm.call @omp_get_mapped_ptr
-// CHECK-LABEL: llvm.func internal @xomp.launch
+// CHECK-LABEL: llvm.func internal @xomp.launch(
 // CHECK:       llvm.call @__tgt_target_kernel
 // CHECK:       llvm.call @xomp.survey.visit
 // CHECK:       llvm.call %{{\w+}}(%{{\w+}}, %{{\w+}}) :
