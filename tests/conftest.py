@@ -18,9 +18,11 @@ TIME_LIMIT_SECONDS = 120
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_environment(tmp_path_factory):
-    """Tests use the tools of this Python, and never the user's cache."""
+    """Tests use the tools of this Python, and never the user's cache. Workers share theirs."""
+    own = tmp_path_factory.getbasetemp()
+    cache = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "cache"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XOMP_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XOMP_CACHE_DIR", str(cache))
         patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
         yield
 

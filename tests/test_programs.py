@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.lowering import lowered_once
+from xomp.options import Options
+
 FOLDER = Path(__file__).parent / "programs"
 PROGRAMS = sorted(
     path
@@ -24,18 +27,25 @@ def assert_expected_output(done, program):
     assert done.stdout == program.with_suffix(".out").read_text(), done.stderr
 
 
-@pytest.mark.parametrize("level", ["O0", "O3"])
-@each_of(PROGRAMS)
-def test_native(xomp, program, level, tmp_path):
+def assert_runs_natively(xomp, program, level, folder):
     for threads in 1, 2, 7:
         done = xomp(
-            *("run", "--engine", "native", f"-{level}", program),
+            *("run", "--engine", "native", level, program),
             env={"OMP_NUM_THREADS": threads},
-            cwd=tmp_path,
+            cwd=folder,
         )
         assert_expected_output(done, program)
 
 
-@each_of([path for path in PROGRAMS if path.parent.name not in INTERPRETED_ELSEWHERE])
-def test_interpreter(xomp, program, tmp_path):
-    assert_expected_output(xomp("run", "--engine", "interp", program, cwd=tmp_path), program)
+@each_of(PROGRAMS)
+def test_unoptimised(xomp, program, tmp_path):
+    assert_runs_natively(xomp, program, "-O0", tmp_path)
+
+
+@each_of(PROGRAMS)
+def test_optimised_in_both_engines(xomp, program, tmp_path):
+    with lowered_once(program, Options(level=3)):
+        assert_runs_natively(xomp, program, "-O3", tmp_path)
+        if program.parent.name not in INTERPRETED_ELSEWHERE:
+            done = xomp("run", "--engine", "interp", program, cwd=tmp_path)
+            assert_expected_output(done, program)

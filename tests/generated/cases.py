@@ -1,12 +1,12 @@
 """Draws cases, runs many as one program, and finds which of them went wrong."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from subprocess import CompletedProcess
-from unittest import mock
 
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
-from xomp import driver
+from tests.lowering import lowered_once
 from xomp.options import Options
 
 
@@ -62,12 +62,11 @@ def _difference(case, output):
 
 
 def _runs(xomp, source, level):
-    """Lowering takes most of the time, so both engines get the same lowered module."""
-    try:
-        module = driver.lower_sources([source], Options(level=level))
-    except Exception as error:
-        return {"lowering": CompletedProcess((), 1, "", repr(error))}
-    with mock.patch.object(driver, "lower_sources", return_value=module):
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(lowered_once(source, Options(level=level)))
+        except Exception as error:
+            return {"lowering": CompletedProcess((), 1, "", repr(error))}
         return {
             engine: xomp(
                 "run", "--engine", engine, f"-O{level}", source, env={"OMP_NUM_THREADS": 3}

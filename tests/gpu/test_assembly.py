@@ -1,38 +1,21 @@
-"""`ptxas` accepts every kernel, and the benchmarks' need no memory but their arrays."""
+"""`ptxas` accepts the benchmarks' kernels, which need no memory but their arrays."""
 
-import re
 from pathlib import Path
 
 import pytest
 
-from xomp.backend import cuda
-from xomp.backend.llvm_text import nested_modules, to_llvm_text
+from tests.gpu.ptxas import assemble_kernels, has_kernels
 from xomp.driver import lower_sources
 from xomp.options import Options
 
 ROOT = Path(__file__).parents[2]
-GROUPS = "kernels", "maps", "members", "mappers", "gpu"
-PROGRAMS = [
-    *(path for group in GROUPS for path in sorted(ROOT.glob(f"tests/programs/{group}/*.f90"))),
-    *sorted(ROOT.glob("benchmarks/kernels/*.f90")),
-]
-KERNELS = [
-    path
-    for path in PROGRAMS
-    if re.search(r"omp target(?! (enter|exit|data|update))", path.read_text())
-]
+KERNELS = [path for path in sorted(ROOT.glob("benchmarks/kernels/*.f90")) if has_kernels(path)]
 SIZES = "LENGTH=100000000", "SIDE=8192", "REPETITIONS=10"
 
 
 def assemble(program, level=2, arch="sm_90"):
-    """The PTX, and the report of `ptxas`."""
     module = lower_sources([program], Options(device="cuda", level=level, defines=SIZES))
-    (device,) = nested_modules(module)
-    ptx = cuda.emit_ptx(to_llvm_text(device), level, arch)
-    cubin, report = cuda.assemble(ptx, arch)
-    assert cubin.startswith(b"\x7fELF")
-    assert "Compiling entry function '__omp_offloading_" in report
-    return ptx, report
+    return assemble_kernels(module, level, arch)
 
 
 @pytest.mark.parametrize("program", KERNELS, ids=lambda path: path.stem)

@@ -4,6 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.gpu.ptxas import assemble_kernels, has_kernels
+from tests.lowering import lowered_once
+from xomp.options import Options
+
 FOLDER = Path(__file__).parents[1] / "programs"
 GROUPS = "kernels", "maps", "members", "mappers", "gpu"
 PROGRAMS = [path for group in GROUPS for path in sorted((FOLDER / group).glob("*.f90"))]
@@ -17,8 +21,11 @@ def assert_runs(xomp, program, *options):
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
-def test_program(xomp, program):
-    assert_runs(xomp, program)
+def test_program_runs_and_assembles(xomp, program):
+    with lowered_once(program, Options(device="cuda")) as module:
+        assert_runs(xomp, program)
+    if has_kernels(program):
+        assemble_kernels(module)
 
 
 @pytest.mark.parametrize("name", ["gpu/team-constructs", "kernels/distribute-inner-parallel"])
