@@ -139,5 +139,5 @@ class Survey:
 
 def _translate(b: Builder, address: SSAValue, on_host: SSAValue, on_device: SSAValue) -> SSAValue:
     """The device's counterpart of an address, given that of another in the same variable."""
-    distance = b.sub(*(b.convert("ptrtoint", each, i64) for each in (address, on_host)))
+    distance = b.sub(b.convert("ptrtoint", address, i64), b.convert("ptrtoint", on_host, i64))
     return b.offset(on_device, distance)
