@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, StringAttr
+from xdsl.dialects.builtin import StringAttr
 from xdsl.dialects.llvm import (
     GEP_USE_SSA_VAL,
     LLVMArrayType,
@@ -22,7 +22,7 @@ from xdsl.utils.exceptions import VerifyException
 from xomp.dialects.llvm import AtomicOrdering
 from xomp.dialects.llvm.control import verify_edges
 from xomp.dialects.lookup import lookup_symbol
-from xomp.dialects.text.limits import MAX_ALIGNMENT
+from xomp.dialects.text.limits import MAX_ALIGNMENT, MAX_PADDING
 
 
 def _require(condition: bool, message: str) -> None:
@@ -93,17 +93,11 @@ def _alignment(op: Any) -> None:
         _require(fits, f"the alignment is over {MAX_ALIGNMENT >> 20} MiB")
 
 
-def _initial_value(op: Any) -> None:
-    _alignment(op)
-    if isinstance(value := op.properties.get("initial_value"), DenseIntOrFPElementsAttr):
-        _require(value.get_shape() == op.type.get_shape(), "the value must have the memref's shape")
-
-
 def _global(op: Any) -> None:
     _alignment(op)
     if isinstance(op.value, StringAttr) and isinstance(type_ := op.global_type, LLVMArrayType):
-        length = len(op.value.data.encode(errors="surrogateescape"))
-        _require(type_.size.data <= length, "the string is shorter than its array")
+        fits = type_.size.data - len(op.value.data) <= MAX_PADDING
+        _require(fits, f"the string is over {MAX_PADDING >> 20} MiB shorter than its array")
 
 
 def _both_branches(op: Any) -> None:
@@ -140,6 +134,6 @@ CHECKS: dict[str, Callable[[Any], None]] = {
     "llvm.mlir.global": _global,
     "llvm.return": _return,
     "llvm.store": partial(_ordering, AtomicOrdering.acquire),
-    "memref.global": _initial_value,
+    "memref.global": _alignment,
     "scf.if": _both_branches,
 }

@@ -9,6 +9,8 @@ MAX_ALIAS_BYTES = 16 << 20
 MAX_INTEGER_BITS = 4096
 MAX_ALIGNMENT = 2 << 20
 """Of a global, since an object file is padded to it."""
+MAX_PADDING = 64 << 20
+"""The zeros that fill a global after a string that is shorter."""
 MAX_OBJECT_BYTES = 1 << 47
 """Of one type: all that a process can address."""
 MAX_DECIMAL_EXPONENT = 99_999

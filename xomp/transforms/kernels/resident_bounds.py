@@ -28,12 +28,8 @@ def _storage_maps(target: omp.TargetOp) -> Iterator[tuple[SSAValue, omp.MapInfoO
             continue
         if info.map_capture_type.data is omp.VariableCaptureKind.BY_REF:
             # An assumed-shape dummy is mapped through a temporary that holds its descriptor.
-            is_itself = argument.type == info.var_ptr.type
-            yield (
-                (None if is_itself else stored_value(info.var_ptr)) or info.var_ptr,
-                info,
-                argument,
-            )
+            held = stored_value(info.var_ptr) if argument.type != info.var_ptr.type else None
+            yield held or info.var_ptr, info, argument
 
 
 def _covers(info: omp.MapInfoOp, address: SSAValue) -> bool:
