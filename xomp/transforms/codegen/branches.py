@@ -1,7 +1,6 @@
 """Branches: those of `cf`, and FIR's multi-way SELECT CASE, SELECT RANK and SELECT TYPE."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial, reduce
 
 from xdsl.dialects import cf
 from xdsl.dialects.builtin import IntegerAttr, UnitAttr, i1, i32
@@ -77,7 +76,7 @@ def _cf_switch(c: Converter, op: cf.SwitchOp) -> None:
 @rule
 def _assert(c: Converter, op: cf.AssertOp) -> None:
     text = f"{place_of(op) or 'xomp'}: error: {op.msg.data}\n"
-    with c.if_(c.binary("xor", c.get(op.arg), 1)):
+    with c.if_(c.negated(c.get(op.arg))):
         length = c.const(len(text.encode()))
         c.call_library("write", length.type, c.const(_STANDARD_ERROR, i32), c.string(text), length)
         c.call_library("abort", None)
@@ -120,7 +119,7 @@ def _select_case(c: Converter, op: fir.SelectCaseOp) -> None:
             c.icmp(test if test == "eq" else sign + test, selector, c.get(value))
             for test, value in zip(_TESTS[type(tag)], compared, strict=True)
         ]
-        _leave_if(c, reduce(partial(c.binary, "and"), tests), edge)
+        _leave_if(c, c.all(*tests), edge)
     _leave(c, default)
 
 
