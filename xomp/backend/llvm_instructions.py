@@ -23,6 +23,7 @@ class Scope:
     names: dict[SSAValue, str] = field(default_factory=dict[SSAValue, str])
     labels: dict[Operation, list[str]] = field(default_factory=dict[Operation, list[str]])
     """Where each successor of a terminator starts."""
+    is_strict: bool = False
 
     def name(self, value: SSAValue) -> str:
         if (name := self.names.get(value)) is None:

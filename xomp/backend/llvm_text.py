@@ -30,6 +30,7 @@ from xomp.backend.llvm_instructions import INSTRUCTIONS, Scope
 from xomp.backend.llvm_metadata import Metadata
 from xomp.backend.llvm_properties import keywords, parameter_attributes, refuse_others
 from xomp.backend.llvm_start_up import StartUp
+from xomp.backend.llvm_strict import strict_form
 from xomp.backend.llvm_types import Types, Untranslatable, global_name, quoted
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import CompileError, unsupported
@@ -185,7 +186,8 @@ class _Writer:
 
     def function(self, op: FuncOp) -> None:
         refuse_others(op, _FUNCTION)
-        scope, signature, entry = Scope(self.types), op.function_type, op.body.first_block
+        scope = Scope(self.types, is_strict=llvm.is_strict(op))
+        signature, entry = op.function_type, op.body.first_block
         parameters = [
             self.types(type) + parameter_attributes(op, "arg_attrs", index, self.types)
             for index, type in enumerate(signature.inputs)
@@ -262,4 +264,7 @@ class _Writer:
         translate, known = INSTRUCTIONS[op.name]
         refuse_others(op, known)
         result = f"{scope.names[op.results[0]]} = " if op.results else ""
-        self.emit(f"  {result}{translate(scope, op)}{self.metadata.attached_to(op)}")
+        text = translate(scope, op)
+        if scope.is_strict:
+            text = strict_form(scope, op, text)
+        self.emit(f"  {result}{text}{self.metadata.attached_to(op)}")

@@ -16,6 +16,7 @@ from greenlet import greenlet
 
 from xomp.interpreter.findings import Fault, Finding, Kind, Note
 from xomp.interpreter.memory import Stack
+from xomp.interpreter.native import rounding
 from xomp.interpreter.sites import running_place
 
 
@@ -56,8 +57,11 @@ class Scheduler:
         self.current = Thread("start-up", None, lambda: None)
 
     def spawn(self, name: str, body: Callable[[], object], device: int | None = None) -> Thread:
+        mode = rounding.get_mode()
+
         def live() -> None:
             try:
+                rounding.set_mode(mode)
                 body()
             except BaseException as error:
                 self.halt(error)

@@ -117,7 +117,7 @@ from xomp.dialects.llvm.calls import CallIntrinsicOp, CallOp
 from xomp.dialects.llvm.control import BrOp, CondBrOp, SwitchOp
 from xomp.dialects.llvm.intrinsics import MemcpyOp, MemmoveOp, MemsetOp
 from xomp.dialects.llvm.memory import AtomicCmpXchgOp, AtomicRMWOp, FenceOp, GEPOp, LoadOp, StoreOp
-from xomp.dialects.llvm.symbols import FuncOp, GlobalOp
+from xomp.dialects.llvm.symbols import STRICT, FuncOp, GlobalOp, is_strict
 from xomp.dialects.llvm.types import LLVMPackedStructType, is_packed, struct_type
 from xomp.dialects.llvm.values import (
     AddrSpaceCastOp,
@@ -144,6 +144,7 @@ __all__ = [
     "GEP_USE_SSA_VAL",
     "LLVM",
     "OPS",
+    "STRICT",
     "AShrOp",
     "AccessGroupAttr",
     "AddOp",
@@ -262,5 +263,6 @@ __all__ = [
     "ZExtOp",
     "ZeroOp",
     "is_packed",
+    "is_strict",
     "struct_type",
 ]

@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import (
     UnitAttr,
     i8,
 )
-from xdsl.ir import Attribute, Region, TypedAttribute
+from xdsl.ir import Attribute, Operation, Region, TypedAttribute
 from xdsl.irdl import IRDLOperation, opt_prop_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
@@ -32,6 +32,13 @@ _LINKAGES = (
 )
 _KEYWORDS = ("linkage", "visibility_", "unnamed_addr")
 _DEFAULT = IntegerAttr(0, 64)
+
+STRICT = StringAttr("strictfp")
+"""In a function's `passthrough`: its arithmetic follows the rounding mode, and raises flags."""
+
+
+def is_strict(function: Operation) -> bool:
+    return STRICT in getattr(function.properties.get("passthrough"), "data", ())
 
 
 def _parse_linkage(parser: Parser) -> xdsl.LinkageAttr:

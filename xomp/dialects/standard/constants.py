@@ -6,6 +6,7 @@ those. Use `float_bits` and `dense_bytes` to get the contents of any constant.
 """
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -44,8 +45,10 @@ class FloatFormat(NamedTuple):
         head = negative << self.exponent_bits | exponent
         return head << self.significand_bits | significand & (1 << self.significand_bits) - 1
 
-    def encode(self, number: float | str | Fraction) -> int:
-        """The bits nearest to a number or a decimal literal, with ties to even."""
+    def encode(
+        self, number: float | str | Fraction, rounded: Callable[[Fraction], int] = round
+    ) -> int:
+        """The bits for a number or a decimal literal: by default the nearest, with ties to even."""
         sign = number if isinstance(number, Fraction) else math.copysign(1, float(number))
         negative = sign < 0
         one, infinite = 1 << self.fraction_bits, 2 * self.bias + 1
@@ -56,9 +59,13 @@ class FloatFormat(NamedTuple):
             return self._pack(negative, 0, 0)
         power = magnitude.numerator.bit_length() - magnitude.denominator.bit_length()
         power = max(power - (magnitude < Fraction(2) ** power), 1 - self.bias)
-        significand = round(magnitude * Fraction(2) ** (self.fraction_bits - power))
+        unit = -1 if negative else 1
+        significand = abs(rounded(unit * magnitude * Fraction(2) ** (self.fraction_bits - power)))
         if significand == 2 * one:
             significand, power = one, power + 1
+        if power > self.bias and not rounded(Fraction(3 * unit, 4)):
+            # Rounding towards zero stops at the largest number.
+            return self._pack(negative, infinite - 1, 2 * one - 1)
         if power > self.bias:
             return self._pack(negative, infinite, one)
         return self._pack(negative, power + self.bias if significand >= one else 0, significand)

@@ -122,8 +122,8 @@ def _to_float(template: str) -> Emitter:
     def emit(code: Code, op: Operation) -> None:
         source, shape = shape_of(op.operands[0].type), code.result(op)[1]
         number = expand(code, op, template)
-        # Going through a double is right unless that rounds once too often, or overflows.
-        is_wide = source.soft or (not source.is_float and source.bits > 32 and shape.format == "f")
+        # Going through a double is right unless that rounds, which Python does to nearest.
+        is_wide = source.soft or (not source.is_float and source.bits > 32)
         if is_wide and shape.soft is None:
             bits = f"{code.bind(FORMATS[shape.type.name].encode)}({number})"
             data = f"{bits}.to_bytes({shape.size}, 'little', signed=True)"

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Operation, SSAValue
 
+from xomp.dialects import llvm
 from xomp.interpreter.memory import ADDRESS_SPACE, Frame
 from xomp.interpreter.sites import LINE_TABLES
 from xomp.interpreter.translate.values import Shape, shape_of, wrap
@@ -52,6 +53,7 @@ class Code:
         self.frame = Frame(image.on_device)
         self.promoted: dict[SSAValue, str] = {}
         """The Python variable that stands for an `alloca`'s memory."""
+        self._is_strict = llvm.is_strict(owner)
         self._static: set[SSAValue] = set()
         self._sources: dict[SSAValue, str] = {}
         self._lines: list[str] = []
@@ -72,7 +74,9 @@ class Code:
         return [self.value(operand) for operand in op.operands]
 
     def literal(self, value: Any) -> str:
-        if isinstance(value, bytes) or (isinstance(value, float) and not math.isfinite(value)):
+        # Python would fold arithmetic on literals, in the wrong rounding mode.
+        is_hidden = isinstance(value, float) and (self._is_strict or not math.isfinite(value))
+        if is_hidden or isinstance(value, bytes):
             return self.bind(value)
         return f"({value!r})"
 

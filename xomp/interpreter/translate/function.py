@@ -27,6 +27,7 @@ from xdsl.utils.hints import isa
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import unsupported
 from xomp.interpreter.findings import Fault
+from xomp.interpreter.native import rounding
 from xomp.interpreter.native.calls import by_value_types
 from xomp.interpreter.translate import accesses, arithmetic, calls
 from xomp.interpreter.translate.code import Code, Emitter
@@ -45,7 +46,8 @@ _ZEROS = ("llvm.mlir.zero", "llvm.mlir.undef", "llvm.mlir.poison")
 
 def translate(image: Image, owner: Operation, body: Region) -> Callable[..., Any]:
     """The Python function for the body of an `llvm.func`, or for a global's initializer."""
-    return _Translation(Code(image, owner), body).run()
+    with rounding.to_nearest():
+        return _Translation(Code(image, owner), body).run()
 
 
 class _Translation:

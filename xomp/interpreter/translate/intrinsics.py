@@ -10,8 +10,8 @@ from xdsl.ir import Operation
 
 from xomp.dialects.diagnostics import unsupported
 from xomp.interpreter.memory import Frame
+from xomp.interpreter.native import rounding
 from xomp.interpreter.native.calls import typed_function
-from xomp.interpreter.native.libraries import LIBM
 from xomp.interpreter.translate.arithmetic import exact, expand, fitted, integer_property
 from xomp.interpreter.translate.code import Code, Emitter
 from xomp.interpreter.translate.softfloat import FORMATS
@@ -151,18 +151,6 @@ def _saturate(signed: bool) -> Emitter:
     return emit
 
 
-_ROUNDING_MODES = (0xC00, 0x000, 0x800, 0x400)
-"""<fenv.h>'s value for each of LLVM's: towards zero, to nearest, upwards, downwards."""
-
-
-def _get_rounding() -> int:
-    return _ROUNDING_MODES.index(LIBM.fegetround())
-
-
-def _set_rounding(mode: int) -> None:
-    LIBM.fesetround(_ROUNDING_MODES[mode % len(_ROUNDING_MODES)])
-
-
 _INTRINSICS: dict[str, Emitter] = {
     **{name: libm(name) for name in (*_LIBM_NAMES, "powi")},
     **{name: fitted(template) for name, template in _TEMPLATES.items()},
@@ -183,8 +171,8 @@ _INTRINSICS: dict[str, Emitter] = {
     "stackrestore": _service(lambda code: code.machine.guard.pop, 1),
     "fptosi.sat": _saturate(signed=True),
     "fptoui.sat": _saturate(signed=False),
-    "get.rounding": _service(lambda code: _get_rounding, 0),
-    "set.rounding": _service(lambda code: _set_rounding, 1),
+    "get.rounding": _service(lambda code: rounding.get_mode, 0),
+    "set.rounding": _service(lambda code: rounding.set_mode, 1),
 }
 
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from xomp.dialects.standard.constants import FLOAT_FORMATS, FloatFormat
+from xomp.interpreter.native import rounding
 from xomp.interpreter.native.libraries import LIBM
 
 _FE_DIVBYZERO = 0x4
@@ -26,7 +27,8 @@ class SoftFloat:
         return self._format.decode_exactly(bits % (1 << self.bits))
 
     def encode(self, value: Exact | int) -> int:
-        bits = self._format.encode(value if isinstance(value, float) else Fraction(value))
+        number = value if isinstance(value, float) else Fraction(value)
+        bits = self._format.encode(number, rounding.current())
         return bits - (bits >> (self.bits - 1) << self.bits)
 
     def classify(self, bits: int) -> int:

@@ -1,8 +1,8 @@
 """Optimisations that need Fortran's or OpenMP's rules, which LLVM does not know.
 
 Most run on FIR and rest on two analyses: `places` says which variable an address belongs to, and
-`effects` what an op may write. None is needed for a correct program, and the checker, which must
-see each access where the user wrote it, runs without them.
+`effects` what an op may write. The checker, which must see each access where the user wrote it,
+runs without them. The stages with no condition are what keeps results the same at every `-O`.
 """
 
 from xomp.transforms.stage import Options, Stage
@@ -22,6 +22,7 @@ def _sparing_heap(options: Options) -> bool:
 
 
 ON_FIR: tuple[Stage, ...] = (
+    Stage("omp-skip-nans", f"{__name__}.extremes:SkipNaNsPass"),
     Stage("fir-inline-copies", f"{__name__}.copies:InlineCopiesPass", _optimizing),
     Stage("fir-fuse-temporaries", f"{__name__}.fuse:FuseTemporariesPass", _sparing_heap),
     Stage("fir-hoist-loads", f"{__name__}.hoist:HoistLoadsPass", _optimizing),
@@ -38,6 +39,7 @@ ON_OMP: tuple[Stage, ...] = (
     Stage("omp-inline-dispatch", f"{__name__}.dispatch:InlineDispatchPass", _optimizing),
 )
 ON_LLVM: tuple[Stage, ...] = (
+    Stage("llvm-keep-fp-environment", f"{__name__}.fp_environment:KeepFPEnvironmentPass"),
     Stage("llvm-align-arrays", f"{__name__}.align:AlignArraysPass", _for_cpu),
     Stage(
         "omp-call-resident-kernels", f"{__name__}.direct_launch:CallResidentKernelsPass", _for_cpu

@@ -5,7 +5,8 @@ kernel is a function in this process. So each launch first surveys its map entri
 and if none has anything to do, it calls the kernel with their device addresses.
 
 It then holds no reference to the data, so no other thread may be able to unmap it: a launch from a
-team, or from a library, goes through libomptarget. So does every launch that is being traced.
+team, or from a library, goes through libomptarget, as do all if other people's code could call ours
+on threads of its own (`uses`). So does every launch that is being traced.
 """
 
 from collections.abc import Sequence
@@ -27,11 +28,13 @@ from xomp.transforms.offload.register import DESCRIPTOR, region_id_name
 from xomp.transforms.optimize.call_graph import callee_of
 from xomp.transforms.optimize.resident import Survey, has_any
 from xomp.transforms.optimize.rewriting import descendants
+from xomp.transforms.optimize.uses import Uses
 from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import erase
 
 _LAUNCHER = "xomp.launch"
 _MAPPER_CALLS = ("__tgt_push_mapper_component", "__tgt_mapper_num_components")
+_UNMAPPING = (LAUNCH, "__tgt_target_data_end_mapper")
 _TRACERS = ("LIBOMPTARGET_INFO", "LIBOMPTARGET_PROFILE", "OMP_TOOL_LIBRARIES")
 _NO_DEVICE = -(1 << 63)
 _MOST_PARAMETERS = 64
@@ -130,6 +133,10 @@ def _region_id_of(launch: llvm.CallOp) -> str:
     return source.global_name.string_value() if isinstance(source, llvm.AddressOfOp) else ""
 
 
+def _may_be_unmapped_meanwhile(host: Symbols) -> bool:
+    return not Uses(host).reached_from_outside().isdisjoint(_UNMAPPING)
+
+
 @dataclass(frozen=True)
 class CallResidentKernelsPass(ModulePass):
     """Sends a program's launches through one function, which calls the kernel where it can."""
@@ -154,7 +161,7 @@ class CallResidentKernelsPass(ModulePass):
             call for f in functions for call in descendants(f) if isinstance(call, llvm.CallOp)
         ]
         launches = [c for c in calls if callee_of(c) == LAUNCH and _region_id_of(c) in kernels]
-        if not launches:
+        if not launches or _may_be_unmapped_meanwhile(host):
             return
         location = launches[0].location
         survey = Survey(host, location)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects import arith
-from xdsl.dialects.builtin import ModuleOp, UnitAttr, i32, i64
+from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.ir import Block, SSAValue
 from xdsl.passes import ModulePass
 
@@ -22,7 +22,6 @@ from xomp.dialects import fir
 from xomp.transforms.builder import constant_of
 from xomp.transforms.optimize.places import Content, Places
 from xomp.transforms.optimize.rewriting import (
-    INDEX,
     NO_OVERFLOW,
     Cursor,
     children,
@@ -31,20 +30,13 @@ from xomp.transforms.optimize.rewriting import (
     functions,
     is_pure,
     same_value,
+    unconverted,
 )
 
 FACTOR = 4
 """A power of two."""
 _JAMMED = "xomp.jammed"
 _LARGEST_BODY = 100
-_WIDE = {i32, i64, INDEX}
-
-
-def _unconverted(value: SSAValue) -> SSAValue:
-    """Looks through conversions between integers of 32 bits or more."""
-    while isinstance(op := value.owner, fir.ConvertOp) and {op.value.type, value.type} <= _WIDE:
-        value = op.value
-    return value
 
 
 def _variable_of(loop: fir.DoLoopOp) -> SSAValue | None:
@@ -56,7 +48,7 @@ def _variable_of(loop: fir.DoLoopOp) -> SSAValue | None:
     following = last.operands[-1].owner
     if not isinstance(following, arith.AddiOp) or not isinstance(following.lhs.owner, fir.LoadOp):
         return None
-    is_stepped = constant_of(_unconverted(following.rhs)) == 1
+    is_stepped = constant_of(unconverted(following.rhs)) == 1
     return first.memref if is_stepped and following.lhs.owner.memref is first.memref else None
 
 
@@ -96,7 +88,7 @@ class _Nest:
         return self._varying[value]
 
     def _is_inner_index(self, value: SSAValue) -> bool:
-        value = _unconverted(value)
+        value = unconverted(value)
         load = value.owner
         is_variable = (
             isinstance(load, fir.LoadOp) and load.memref is self.index and load in self.body

@@ -13,6 +13,7 @@ A private or mapped copy counts as its original. That is never wrong, since it o
 Whatever cannot be traced is `ANYWHERE`.
 """
 
+from collections import defaultdict
 from enum import Enum, IntFlag, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
 from xomp.abi.layout import size_of
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.rewriting import descendants, users
+from xomp.transforms.optimize.rewriting import descendants, functions, users
 from xomp.transforms.symbols import Symbols
 
 _Flag = fir.FortranVariableFlags
@@ -182,12 +183,16 @@ class Places:
 
     @cached_property
     def _host_variables(self) -> dict[str, SSAValue]:
-        """The variables that internal procedures use, by name."""
-        return {
-            op.uniq_name.data: op.results[0]
-            for op in reversed(descendants(self.symbols.module))
-            if isinstance(op, fir.DeclareOp) and _Flag.INTERNAL_ASSOC in flags_of(op)
-        }
+        """The variables that internal procedures use, by name.
+
+        Each ENTRY is a function with its own variable of one name. Those are left out.
+        """
+        found: defaultdict[str, dict[Operation, SSAValue]] = defaultdict(dict)
+        for function in functions(self.symbols.module):
+            for op in descendants(function):
+                if isinstance(op, fir.DeclareOp) and _Flag.INTERNAL_ASSOC in flags_of(op):
+                    found[op.uniq_name.data].setdefault(function, op.results[0])
+        return {name: hosts.popitem()[1] for name, hosts in found.items() if len(hosts) == 1}
 
     def _described(self, descriptor: SSAValue) -> Place:
         """The data of the descriptor at this address."""

@@ -7,6 +7,7 @@ the clause's own operator, are relaxed. All other arithmetic stays as it was wri
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from xdsl.context import Context
 from xdsl.dialects import arith
@@ -17,7 +18,7 @@ from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
 
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.places import Places
+from xomp.transforms.optimize.places import Place, Places
 from xomp.transforms.optimize.rewriting import (
     Cursor,
     children,
@@ -34,14 +35,26 @@ _OPERATORS = {
     **dict.fromkeys(("arith.maxnumf", "arith.maximumf"), "max"),
     **dict.fromkeys(("arith.minnumf", "arith.minimumf"), "min"),
 }
+_WRITERS = fir.StoreOp | fir.CallOp | fir.DispatchOp | omp.AtomicUpdateOp | omp.AtomicWriteOp
 _SUBTRACTIONS = ("arith.subf", "fir.subc")
 _PICKED_BY = {2: "max", 3: "max", 4: "min", 5: "min"}
 """What `a PREDICATE b ? a : b` is, for ogt, oge, olt and ole."""
 _OPPOSITE = {"max": "min", "min": "max"}
-_EXTREMES = {"max": (arith.MaxnumfOp, "ogt", -math.inf), "min": (arith.MinnumfOp, "olt", math.inf)}
 
 
-def _operation(op: Operation) -> tuple[str | None, list[SSAValue]]:
+class Extreme(NamedTuple):
+    kind: type[arith.MaxnumfOp | arith.MinnumfOp]
+    predicate: str
+    worst: float
+
+
+EXTREMES = {
+    "max": Extreme(arith.MaxnumfOp, "ogt", -math.inf),
+    "min": Extreme(arith.MinnumfOp, "olt", math.inf),
+}
+
+
+def operation_of(op: Operation) -> tuple[str | None, list[SSAValue]]:
     """The operator and its operands. Flang writes MAX and MIN as a comparison and a select."""
     test = op.operands[0].owner if isinstance(op, arith.SelectOp) else None
     if not isinstance(test, arith.CmpfOp):
@@ -51,9 +64,9 @@ def _operation(op: Operation) -> tuple[str | None, list[SSAValue]]:
     return _PICKED_BY.get(test.predicate.value.data) if is_extreme else None, choices
 
 
-def _operator_of(recipe: Operation) -> str | None:
+def operator_of(recipe: Operation) -> str | None:
     assert isinstance(recipe, omp.DeclareReductionOp)
-    found = {_operation(op)[0] for op in recipe.reductionRegion.walk()} - {None}
+    found = {operation_of(op)[0] for op in recipe.reductionRegion.walk()} - {None}
     return found.pop() if len(found) == 1 else None
 
 
@@ -69,7 +82,7 @@ def _chain(
     if _reads(value, store, places):
         return []
     op = value.owner
-    if not isinstance(op, Operation) or (found := _operation(op))[0] != operator:
+    if not isinstance(op, Operation) or (found := operation_of(op))[0] != operator:
         return None
     for position, operand in enumerate(found[1][: 1 if op.name in _SUBTRACTIONS else 2]):
         if (chain := _chain(operand, store, operator, places)) is not None:
@@ -79,7 +92,7 @@ def _chain(
 
 def _extreme(cursor: Cursor, operator: str, so_far: SSAValue, candidate: SSAValue) -> SSAValue:
     """LLVM vectorises a maximum only if it sees no NaN, so a NaN is first made the least value."""
-    kind, predicate, worst = _EXTREMES[operator]
+    kind, predicate, worst = EXTREMES[operator]
     assert isa(so_far.type, AnyFloat)
     limit = cursor.value(arith.ConstantOp(FloatAttr(worst, so_far.type)))
     is_number = cursor.value(arith.CmpfOp(candidate, limit, predicate))
@@ -89,12 +102,12 @@ def _extreme(cursor: Cursor, operator: str, so_far: SSAValue, candidate: SSAValu
 
 
 def _relax(op: Operation, position: int, operator: str) -> None:
-    if operator not in _EXTREMES:
+    if operator not in EXTREMES:
         stated = op.properties.get("fastmath")
         flags = stated.data if isinstance(stated, arith.FastMathFlagsAttr) else ()
         op.properties["fastmath"] = arith.FastMathFlagsAttr([*flags, FastMathFlag.REASSOC])
-    elif isinstance(op, arith.SelectOp):
-        operands = op.operands[1 + position], op.operands[2 - position]
+    elif isinstance(op, EXTREMES[operator].kind) and FastMathFlag.NO_NANS not in op.fastmath.data:
+        operands = op.operands[position], op.operands[1 - position]
         op.result.replace_all_uses_with(_extreme(Cursor(op), operator, *operands))
         erase(op)
 
@@ -103,44 +116,80 @@ def _reads_only(op: Operation) -> bool:
     return is_pure(op) or isinstance(op, fir.LoadOp)
 
 
-def _relax_conditional(store: fir.StoreOp, operator: str) -> None:
-    """`if (x > largest) largest = x` is a maximum too."""
+def _conditional(store: fir.StoreOp, operator: str) -> tuple[SSAValue, SSAValue] | None:
+    """`if (x > largest) largest = x` is a maximum too. Gives `largest` and `x`."""
     branch = store.parent_op()
     if not isinstance(branch, fir.IfOp) or branch.results or branch.elseRegion.blocks:
-        return
+        return None
     test, quiet = branch.condition.owner, [op for op in children(branch)[:-1] if op is not store]
     if not isinstance(test, arith.CmpfOp) or not all(map(_reads_only, quiet)):
-        return
+        return None
     op = branch.prev_op
     while op is not None and _reads_only(op):
         quiet.append(op)
         op = op.prev_op
     picked = _PICKED_BY.get(test.predicate.value.data)
     if picked not in (operator, _OPPOSITE[operator]):
-        return
+        return None
     candidate, so_far = test.operands if picked == operator else reversed(test.operands)
     load = so_far.owner
-    if (
-        isinstance(load, fir.LoadOp)
-        and load in quiet
-        and load.memref is store.memref
-        and same_value(candidate, store.value, {}, set(quiet))
-    ):
-        cursor = Cursor(branch)
-        extreme = _extreme(cursor, operator, so_far, candidate)
-        cursor.add(fir.StoreOp.create(operands=[extreme, store.memref]))
-        erase(branch)
+    is_variable = isinstance(load, fir.LoadOp) and load in quiet and load.memref is store.memref
+    is_update = is_variable and same_value(candidate, store.value, {}, set(quiet))
+    return (so_far, candidate) if is_update else None
 
 
-def _relax_update(store: fir.StoreOp, places: Places) -> None:
-    recipe = places.of(store.memref).reduction
-    if recipe is None or (operator := _operator_of(places.symbols[recipe])) is None:
+def _is_never_nan(writers: list[Operation], operator: str, places: Places) -> bool:
+    """Whether each of these leaves a number in a variable that held one."""
+
+    def skips_nan(store: fir.StoreOp) -> bool:
+        chain = _chain(store.value, store, operator, places)
+        if chain is None:
+            return _conditional(store, operator) is not None
+        return all(isinstance(op, EXTREMES[operator].kind) for op, _ in chain)
+
+    return all(isinstance(op, fir.StoreOp) and skips_nan(op) for op in writers)
+
+
+def _starts_as_number(recipe: Operation) -> bool:
+    assert isinstance(recipe, omp.DeclareReductionOp)
+    ops = list(recipe.initializerRegion.walk())
+    values = [op.value for op in ops if isinstance(op, arith.ConstantOp)]
+    reals = [value.value.data for value in values if isinstance(value, FloatAttr)]
+    is_flangs = any(op.name.endswith("numf") for op in recipe.reductionRegion.walk())
+    return is_flangs and len(reals) == 1 and not math.isnan(reals[0])
+
+
+def _relax_updates(place: Place, writers: list[Operation], places: Places) -> None:
+    recipe = places.symbols[place.reduction or ""]
+    if (operator := operator_of(recipe)) is None:
         return
-    if chain := _chain(store.value, store, operator, places):
-        for op, position in chain:
-            _relax(op, position, operator)
-    elif operator in _EXTREMES:
-        _relax_conditional(store, operator)
+    if operator in EXTREMES and not (
+        _starts_as_number(recipe) and _is_never_nan(writers, operator, places)
+    ):
+        return
+    for store in (op for op in writers if isinstance(op, fir.StoreOp)):
+        if chain := _chain(store.value, store, operator, places):
+            for op, position in chain:
+                _relax(op, position, operator)
+        elif operator in EXTREMES and (operands := _conditional(store, operator)):
+            branch = store.parent_op()
+            assert branch is not None
+            cursor = Cursor(branch)
+            extreme = _extreme(cursor, operator, *operands)
+            cursor.add(fir.StoreOp.create(operands=[extreme, store.memref]))
+            erase(branch)
+
+
+def _writers(function: Operation, places: Places) -> dict[Place, list[Operation]]:
+    """The stores to each reduction variable, and the calls and atomic updates that are given it."""
+    found: dict[Place, list[Operation]] = {}
+    for op in descendants(function):
+        if isinstance(op, _WRITERS):
+            addresses = [op.memref] if isinstance(op, fir.StoreOp) else op.operands
+            for place in map(places.of, addresses):
+                if place.reduction is not None:
+                    found.setdefault(place, []).append(op)
+    return found
 
 
 @dataclass(frozen=True)
@@ -154,6 +203,5 @@ class ReassociatePass(ModulePass):
             return
         places = Places(op)
         for function in functions(op):
-            for store in descendants(function):
-                if isinstance(store, fir.StoreOp):
-                    _relax_update(store, places)
+            for place, writers in _writers(function, places).items():
+                _relax_updates(place, writers, places)

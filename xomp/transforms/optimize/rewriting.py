@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 from xdsl.dialects import arith, func
-from xdsl.dialects.builtin import IndexType, IntegerAttr, ModuleOp
+from xdsl.dialects.builtin import IndexType, IntegerAttr, ModuleOp, i32, i64
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 from xdsl.traits import NoMemoryEffect
 
 from xomp.dialects import fir, omp
 
 INDEX = IndexType()
+_WIDE = {i32, i64, INDEX}
 NO_OVERFLOW = arith.IntegerOverflowAttr([arith.IntegerOverflowFlag.NSW])
 
 Loop = fir.DoLoopOp | fir.IterWhileOp | fir.DoConcurrentLoopOp | omp.LoopNestOp
@@ -73,6 +74,13 @@ def _has_no_effect(kind: type[Operation]) -> bool:
 
 def is_pure(op: Operation) -> bool:
     return not op.regions and _has_no_effect(type(op))
+
+
+def unconverted(value: SSAValue) -> SSAValue:
+    """Looks through conversions between integers of 32 bits or more."""
+    while isinstance(op := value.owner, fir.ConvertOp) and {op.value.type, value.type} <= _WIDE:
+        value = op.value
+    return value
 
 
 def same_value(

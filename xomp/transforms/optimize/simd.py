@@ -4,6 +4,9 @@ The loop names an *access group*, and LLVM assumes no dependence between iterati
 and store in the loop belongs to it. Private storage stays outside the group, because all lanes
 still share one copy: the loop is vectorised once that storage has become registers.
 
+That says more than OpenMP does, which keeps a *lexically forward* dependence: a statement may read
+what an earlier statement wrote in an earlier iteration. A loop that could have one gets no group.
+
 `safelen` promises less, and LLVM has no way to say how much, so it has to prove those loops safe.
 `simdlen` is only a preference, and LLVM chooses the width for the processor at hand.
 """
@@ -17,8 +20,9 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.dialects import fir, llvm, omp
+from xomp.transforms.optimize.dependences import Dependences
 from xomp.transforms.optimize.places import ANYWHERE, Places, Trait, flags_of
-from xomp.transforms.optimize.rewriting import descendants, functions, users
+from xomp.transforms.optimize.rewriting import ancestors, descendants, functions, users
 
 _HINTS = "llvm.loop_annotation"
 
@@ -42,18 +46,27 @@ def _ties_iterations(op: Operation) -> bool:
     return isinstance(op, omp.OrderedRegionOp | omp.ScanOp)
 
 
+def _reduces_through_pointer(simd: omp.SimdOp) -> bool:
+    """The lanes would share the one copy, which looks like any other target of a pointer."""
+    variables = (v for op in (simd, *ancestors(simd)) for v in getattr(op, "reduction_vars", ()))
+    return any(fir.is_pointer(variable.type) for variable in variables)
+
+
 def _annotate(simd: omp.SimdOp, places: Places, identity: int) -> None:
     nest = simd.loop_nest
     body = descendants(nest)
     if simd.if_expr or simd.safelen is not None or _HINTS in nest.attributes:
         return
-    if any(map(_ties_iterations, body)):
+    if any(map(_ties_iterations, body)) or _reduces_through_pointer(simd):
+        return
+    accesses = [op for op in body if isinstance(op, fir.LoadOp | fir.StoreOp)]
+    shared = [op for op in accesses if _is_shared(op, simd, places)]
+    if Dependences(nest, shared, places).may_go_forward():
         return
     group = llvm.AccessGroupAttr.of(id=llvm.DistinctAttr(identity))
     nest.attributes[_HINTS] = llvm.LoopAnnotationAttr.of(parallelAccesses=ArrayAttr([group]))
-    for op in body:
-        if isinstance(op, fir.LoadOp | fir.StoreOp) and _is_shared(op, simd, places):
-            _join_group(op, group)
+    for op in shared:
+        _join_group(op, group)
 
 
 def _join_group(op: Operation, group: Attribute) -> None:

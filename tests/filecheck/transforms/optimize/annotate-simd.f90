@@ -26,3 +26,29 @@ subroutine bounded(a, k)
     a(i) = a(i - k)
   end do
 end subroutine
+
+! CHECK-LABEL: func.func @_QPforward
+! CHECK-NOT:   access_group
+subroutine forward(a, b)
+  real :: a(0:100), b(100)
+  !$omp simd
+  do i = 1, 100
+    a(i) = i
+    b(i) = a(i - 1)
+  end do
+end subroutine
+
+! Each read of `a` is of the iteration's own row, or goes into the value that is stored.
+! CHECK-LABEL: func.func @_QPindependent
+! CHECK:       parallelAccesses
+subroutine independent(a, b, at, k)
+  real :: a(100, 2), b(200)
+  integer :: at(100)
+  !$omp simd private(t)
+  do i = 1, 100
+    a(i, 1) = 1
+    a(i, 2) = a(i, k)
+    t = b(i + k)
+    b(at(i)) = b(at(i)) + t
+  end do
+end subroutine

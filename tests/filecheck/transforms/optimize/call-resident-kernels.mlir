@@ -29,3 +29,25 @@ llvm.func @routine() {
   }
   llvm.return
 }
+
+// -----
+
+// Other people's code may run `unmap` on a thread of its own, so the launch must hold its data.
+// CHECK-LABEL: llvm.func @main
+// CHECK-NOT:   xomp.launch
+// CHECK:       llvm.call @__tgt_target_kernel
+llvm.func @main() {
+  llvm.call @start_threads() : () -> ()
+  omp.target kernel_type(generic) {
+    omp.terminator
+  }
+  llvm.return
+}
+llvm.func @start_threads()
+llvm.func @unmap(%a: !llvm.ptr) {
+  %0 = omp.map.info var_ptr(%a : !llvm.ptr, f64) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+  omp.target kernel_type(generic) map_entries(%0 -> %x : !llvm.ptr) {
+    omp.terminator
+  }
+  llvm.return
+}

@@ -1,4 +1,4 @@
-! RUN: xdsl-opt %s -p omp-reassociate-reductions | filecheck %s
+! RUN: xdsl-opt %s -p omp-skip-nans,omp-reassociate-reductions | filecheck %s
 
 subroutine reduce(x, total, high, low, own)
   real :: x(100), total, high, low, own

@@ -1,0 +1,91 @@
+"""`llvm-keep-fp-environment`: mark the functions that run under IEEE modes or watched flags.
+
+LLVM folds and moves arithmetic as if it always rounded to nearest and raised no flags. In a
+function marked `strictfp`, both engines do each operation where the program has it.
+
+A Fortran procedure restores the modes when it returns, and does not see its caller's flags. So only
+a procedure that uses them is marked, with all that it leads to, CPU kernels included. Nothing
+undoes C's `fesetround`, so a call of that marks everything.
+"""
+
+import re
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ArrayAttr, ModuleOp, StringAttr
+from xdsl.ir import Operation
+from xdsl.passes import ModulePass
+
+from xomp.abi import offload
+from xomp.dialects import llvm
+from xomp.transforms.offload.device_module import device_module_of
+from xomp.transforms.offload.register import region_id_name
+from xomp.transforms.optimize.call_graph import callee_of, reachable
+from xomp.transforms.optimize.rewriting import descendants
+from xomp.transforms.optimize.uses import Uses
+from xomp.transforms.symbols import Symbols
+
+_SET_ROUNDING = "llvm.set.rounding"
+_UNTIL_RETURN = re.compile(
+    r"(_FortranA)?fe(testexcept|enableexcept|[gs]etenv|setmode)|_FortranASetUnderflowMode"
+)
+_FOR_GOOD = ("fesetround", "feholdexcept", "feupdateenv")
+
+
+def _called(op: Operation) -> str:
+    intrinsic = op.properties.get("intrin")
+    return intrinsic.data if isinstance(intrinsic, StringAttr) else callee_of(op)
+
+
+def _sets_rounding(function: Operation) -> bool:
+    """`ieee_rint` and `ieee_int` do too, but around one operation, which is pinned between."""
+    names = [_called(op) for op in descendants(function)]
+    pinned = sum(name.startswith("llvm.nearbyint") for name in names)
+    return names.count(_SET_ROUNDING) > 2 * pinned
+
+
+def _users(symbols: Symbols) -> list[str]:
+    """The functions that set a mode or read a flag themselves."""
+    functions = {
+        name: op
+        for name, op in symbols.by_name.items()
+        if isinstance(op, llvm.FuncOp) and op.body.blocks
+    }
+    if any(name in symbols for name in _FOR_GOOD):
+        return list(functions)
+    names = {name for name in symbols.by_name if _UNTIL_RETURN.fullmatch(name)}
+    return [
+        name
+        for name, op in functions.items()
+        if _sets_rounding(op) or (names and any(callee_of(o) in names for o in descendants(op)))
+    ]
+
+
+def _mark(symbols: Symbols, roots: list[str]) -> set[str]:
+    """Gives every symbol that the roots lead to."""
+    reached = reachable(Uses(symbols).graph, roots) if roots else set[str]()
+    for name in reached:
+        function = symbols.by_name.get(name)
+        if (
+            isinstance(function, llvm.FuncOp)
+            and function.body.blocks
+            and not llvm.is_strict(function)
+        ):
+            stated = getattr(function.properties.get("passthrough"), "data", ())
+            function.properties["passthrough"] = ArrayAttr([*stated, llvm.STRICT])
+    return reached
+
+
+@dataclass(frozen=True)
+class KeepFPEnvironmentPass(ModulePass):
+    """Marks the functions whose arithmetic must follow the rounding mode, and raise flags."""
+
+    name = "llvm-keep-fp-environment"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        host, module = Symbols(op), device_module_of(op)
+        reached = _mark(host, _users(host))
+        if module is not None and module.attributes[offload.DEVICE_ATTRIBUTE] == StringAttr("cpu"):
+            device = Symbols(module)
+            kernels = [name for name in device.by_name if region_id_name(name) in reached]
+            _mark(device, [*_users(device), *kernels])
