@@ -11,6 +11,7 @@ from xomp.abi import layout
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags, VariableCaptureKind
 from xomp.transforms.offload.map_tree import MapNode
+from xomp.transforms.symbols import Symbols
 
 INDEX = IndexType()
 _SAME_VARIABLE = (fir.DeclareOp, fir.ConvertOp, fir.CoordinateOp, fir.ReboxOp, fir.VolatileCastOp)
@@ -33,6 +34,14 @@ def declaration_of(value: SSAValue) -> fir.DeclareOp | None:
     return None
 
 
+def is_declare_target(address: SSAValue, symbols: Symbols) -> bool:
+    for op in origins(address):
+        if isinstance(op, fir.AddrOfOp):
+            variable = symbols.by_name.get(op.symbol.root_reference.data)
+            return variable is not None and "omp.declare_target" in variable.attributes
+    return False
+
+
 def stored_value(temporary: SSAValue) -> SSAValue | None:
     """What Flang put in a temporary, so as to have an address to map."""
     if not isinstance(temporary.owner, fir.AllocaOp):
@@ -41,16 +50,24 @@ def stored_value(temporary: SSAValue) -> SSAValue | None:
     return next((op.operands[0] for op in users if isinstance(op, fir.StoreOp)), None)
 
 
+def _held_variable(address: SSAValue) -> SSAValue:
+    """The variable that a map names. Flang maps a dummy's descriptor through a temporary."""
+    held = stored_value(address) or address
+    if isinstance(held.owner, fir.LoadOp) and isinstance(held.type, fir.BaseBoxType):
+        return held.owner.memref
+    return held
+
+
 def attributes_of(address: SSAValue) -> Collection[fir.FortranVariableFlags]:
     """The Fortran attributes of the whole variable that a map names."""
-    declaration = declaration_of(stored_value(address) or address)
+    declaration = declaration_of(_held_variable(address))
     return declaration.fortran_attrs.data if declaration and declaration.fortran_attrs else ()
 
 
 def optional_variable(address: SSAValue) -> SSAValue | None:
     """The value to test with `fir.is_present`, if an address is that of an optional dummy."""
     is_optional = fir.FortranVariableFlags.OPTIONAL in attributes_of(address)
-    return (stored_value(address) or address) if is_optional else None
+    return _held_variable(address) if is_optional else None
 
 
 def descriptor_of(bounds: omp.MapBoundsOp) -> fir.BoxDimsOp | None:
@@ -92,6 +109,11 @@ class MapBuilder:
         value = self.index(value)
         return value if factor == 1 else self.insert(arith.MuliOp(value, self.index(factor)))[0]
 
+    def temporary(self, type: Attribute) -> SSAValue:
+        sizes = DenseArrayBase.from_list(i32, [0, 0])
+        reference = fir.ReferenceType(type)
+        return self.make(fir.AllocaOp, [], reference, in_type=type, operandSegmentSizes=sizes)[0]
+
     def load(self, address: SSAValue) -> SSAValue:
         return self.make(fir.LoadOp, [address], fir.unwrap_reference(address.type))[0]
 
@@ -108,7 +130,7 @@ class MapBuilder:
 
     def data_address(self, box_address: SSAValue) -> SSAValue:
         data = fir.ReferenceType(fir.data_type(box_address.type))
-        return self.make(fir.BoxAddrOp, [self.load(box_address)], data)[0]
+        return self.inquire(box_address, lambda b, box: b.make(fir.BoxAddrOp, [box], data))[0]
 
     def is_present(self, variable: SSAValue) -> SSAValue:
         return self.make(fir.IsPresentOp, [variable], i1)[0]
@@ -116,18 +138,26 @@ class MapBuilder:
     def inquire(
         self, box_address: SSAValue, ask: Callable[["MapBuilder", SSAValue], Sequence[SSAValue]]
     ) -> Sequence[SSAValue]:
-        """Integers read from a descriptor, or zeros if it is that of an absent dummy."""
-        if optional_variable(box_address) is None and not _may_be_absent(box_address):
+        """Values read from a descriptor, or zeros if it is in something absent or unallocated."""
+        if (holder := _nullable_holder(box_address)) is None:
             return ask(self, self.load(box_address))
-        present = self.is_present(optional_variable(box_address) or box_address)
+        return self.choose(self.is_present(holder), lambda b: ask(b, b.load(box_address)))
+
+    def choose(
+        self,
+        condition: SSAValue,
+        build: Callable[["MapBuilder"], Sequence[SSAValue]],
+        others: Sequence[SSAValue] = (),
+    ) -> Sequence[SSAValue]:
+        """Values that are computed only under a condition, or else the `others`, or zeros."""
         then, otherwise = fir.ResultOp.create(), fir.ResultOp.create()
         regions = [Region(Block([then])), Region(Block([otherwise]))]
         then.location = otherwise.location = self.location
-        inside = MapBuilder(then)
-        then.operands = ask(inside, inside.load(box_address))
-        otherwise.operands = [MapBuilder(otherwise).index(0)] * len(then.operands)
-        types = then.operand_types
-        return self.insert(fir.IfOp.create(operands=[present], result_types=types, regions=regions))
+        then.operands = build(MapBuilder(then))
+        types, b = then.operand_types, MapBuilder(otherwise)
+        otherwise.operands = others or [b.make(fir.ZeroOp, [], type)[0] for type in types]
+        choice = fir.IfOp.create(operands=[condition], result_types=types, regions=regions)
+        return self.insert(choice)
 
     def dimension(self, box: SSAValue, number: int) -> Sequence[SSAValue]:
         """Lower bound, extent and stride in bytes."""
@@ -173,6 +203,10 @@ class MapBuilder:
         return self.whole(self.index(size if isinstance(size, SSAValue) else layout.size_of(size)))
 
 
-def _may_be_absent(address: SSAValue) -> bool:
-    """Whether this is a temporary that `omp-choose-captures` made null for an absent dummy."""
-    return isinstance(address.owner, arith.SelectOp)
+def _nullable_holder(address: SSAValue) -> SSAValue | None:
+    """What an address is, or is a part of, if that may be null."""
+    while isinstance(op := address.owner, fir.CoordinateOp):
+        address = op.ref
+    # `omp-choose-captures` selects a null address for the temporary of an absent dummy.
+    is_nullable = isinstance(op, arith.SelectOp | fir.BoxAddrOp | fir.IfOp)
+    return address if is_nullable else optional_variable(address)
