@@ -163,7 +163,7 @@ class Deepener:
                 node.op.mapper_id = None
             if not isinstance(record, fir.RecordType) or node.mapper or node.is_partial:
                 continue
-            if node.by_copy or ClauseMapFlags.PRIVATE in node.flags:
+            if node.by_copy or node.flags & (ClauseMapFlags.PRIVATE | ClauseMapFlags.LITERAL):
                 continue
             is_scalar = not fir.rank_of(node.op.var_ptr.type)
             is_the_element = in_mapper is not None and node is tree and not node.is_pointee
