@@ -2,20 +2,23 @@
 
 Flang computes the bounds of `teams distribute` on the host, even from a mapped variable. If that
 is on the device already, an earlier kernel may have changed it, and the host's copy is stale.
+A component may be left out of a record that is mapped in part, so the launch asks about that.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import IndexType, IntegerType, ModuleOp
+from xdsl.dialects.builtin import IndexType, ModuleOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.traits import is_side_effect_free
 
 from xomp.dialects import fir, omp
-from xomp.transforms.kernels.resident_data import ResidentData, component_of, path_to
-from xomp.transforms.offload.fir_maps import stored_value
+from xomp.transforms.kernels.resident_data import NUMBERS, ResidentData, component_of, path_to
+from xomp.transforms.offload.fir_maps import MapBuilder, stored_value
+from xomp.transforms.offload.presence import ask_presence
+from xomp.transforms.symbols import Symbols
 
 _SHAPES = fir.ShapeOp | fir.ShapeShiftOp | fir.ShiftOp
 
@@ -40,12 +43,17 @@ def _covers(info: omp.MapInfoOp, address: SSAValue) -> bool:
     return any(component_of(part) in listed for part in path_to(address))
 
 
+def _is_arithmetic(op: Operation) -> bool:
+    if isinstance(op, fir.CallOp):
+        return op.callee is not None and op.callee.string_value().startswith("llvm.")
+    return is_side_effect_free(op)
+
+
 class _Mover:
     """Repeats, at the start of a region, the host's computation of one of its `host_eval`s."""
 
-    def __init__(self, target: omp.TargetOp, resident: ResidentData) -> None:
-        self.target, self.resident = target, resident
-        self.start = target.entry_block.first_op
+    def __init__(self, target: omp.TargetOp, resident: ResidentData, symbols: Symbols) -> None:
+        self.target, self.resident, self.symbols = target, resident, symbols
         self.mapped = {variable: (info, inner) for variable, info, inner in _storage_maps(target)}
 
     def _map_of(self, address: SSAValue) -> omp.MapInfoOp | None:
@@ -55,33 +63,46 @@ class _Mover:
     def reads_mapped(self, value: SSAValue) -> bool:
         op = value.owner
         if isinstance(op, fir.LoadOp):
-            if not isinstance(value.type, IntegerType) or not (info := self._map_of(op.memref)):
+            if not isinstance(value.type, NUMBERS) or not (info := self._map_of(op.memref)):
                 return False
             return _covers(info, op.memref) and self.resident.may_differ(op.memref)
-        if not isinstance(op, Operation) or op.regions or not is_side_effect_free(op):
+        if not isinstance(op, Operation) or op.regions or not _is_arithmetic(op):
             return False
         return any(map(self.reads_mapped, op.operands))
 
-    def inside(self, value: SSAValue) -> SSAValue:
+    def inside(self, b: MapBuilder, value: SSAValue) -> SSAValue:
         if value in self.mapped:
             return self.mapped[value][1]
-        is_number = isinstance(value.type, IntegerType | IndexType)
+        is_number = isinstance(value.type, NUMBERS | IndexType)
         is_address = not is_number and (self._map_of(value) or isinstance(value.owner, _SHAPES))
         if not (isinstance(value, OpResult) and (is_address or self.reads_mapped(value))):
             return self.target.bind("host_eval_vars", value)
         op = value.op
-        copy = op.clone({operand: self.inside(operand) for operand in op.operands})
-        assert self.start is not None
-        self.target.entry_block.insert_op_before(copy, self.start)
-        return copy.results[value.index]
+
+        def repeat(b: MapBuilder) -> Sequence[SSAValue]:
+            return b.insert(op.clone({each: self.inside(b, each) for each in op.operands}))
+
+        address = op.memref if is_number and isinstance(op, fir.LoadOp) else None
+        if address is None or not self.resident.may_be_absent(address):
+            return repeat(b)[value.index]
+        # The device must also have each descriptor that leads from the variable to the component.
+        steps = (each.owner for each in path_to(address))
+        loads = (each.memref for each in steps if isinstance(each, fir.LoadOp))
+        needed = [address, *filter(component_of, loads)]
+        answer = ask_presence(self.target, needed, self.symbols)
+        is_present, on_host = (self.target.bind("host_eval_vars", v) for v in (answer, value))
+        return b.choose(is_present, repeat, [on_host])[0]
 
     def move_bounds(self) -> None:
         target = self.target
+        assert target.entry_block.first_op is not None
+        b = MapBuilder(target.entry_block.first_op)
+        b.location = target.location
         pairs = zip(target.host_eval_vars, target.block_args("host_eval_vars"), strict=True)
         for value, argument in list(pairs):
             bounds = [use for use in argument.uses if isinstance(use.operation, omp.LoopNestOp)]
             if bounds and self.reads_mapped(value):
-                moved = self.inside(value)
+                moved = self.inside(b, value)
                 for use in bounds:
                     use.operation.operands[use.index] = moved
                 if argument.first_use is None:
@@ -109,6 +130,7 @@ class ReadResidentBoundsPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if resident := ResidentData(op):
+            symbols = Symbols(op)
             for target in resident.targets:
                 if target.kernel_type is None:
-                    _Mover(target, resident).move_bounds()
+                    _Mover(target, resident, symbols).move_bounds()

@@ -20,6 +20,7 @@ from xomp.transforms.offload.device_module import modules_of
 from xomp.transforms.offload.entries import Entry, Flattener, label
 from xomp.transforms.offload.map_tree import erase_construct, read_tree, read_trees
 from xomp.transforms.offload.placement import Placement, place, readable
+from xomp.transforms.offload.presence import define_presence
 from xomp.transforms.offload.transfers import as_written, call_data, device_number, refresh, update
 from xomp.transforms.stage import Device
 from xomp.transforms.symbols import Symbols
@@ -168,6 +169,7 @@ class LowerDataDirectivesPass(ModulePass):
         for module in modules_of(op):
             symbols = Symbols(module)
             in_place = module is not op or self.device == "host"
+            define_presence(symbols, in_place)
             functions = (each for each in module.ops if not isinstance(each, ModuleOp))
             directives = [d for each in functions for d in each.walk() if type(d) in HANDLERS]
             for directive in reversed(directives):

@@ -1,0 +1,56 @@
+"""Asking at run time whether an address is mapped, from code that is still FIR.
+
+The question is a call of `xomp.is_present`, which gets its body once the device is known.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from xdsl.dialects import arith, func
+from xdsl.dialects.builtin import SymbolRefAttr, i1, i32, i64
+from xdsl.ir import Block, SSAValue
+
+from xomp.dialects import fir, llvm, omp
+from xomp.transforms.builder import Builder, ptr
+from xomp.transforms.offload.fir_maps import INDEX, MapBuilder
+from xomp.transforms.symbols import Symbols
+
+_IS_PRESENT = "xomp.is_present"
+_DEFAULT_DEVICE = -(1 << 40)
+"""No number that a `device` clause can give."""
+
+
+def ask_presence(target: omp.TargetOp, addresses: Sequence[SSAValue], symbols: Symbols) -> SSAValue:
+    """Whether all the addresses are on a target's device, just before it is launched."""
+    if _IS_PRESENT not in symbols:
+        symbols.add(declaration := func.FuncOp.external(_IS_PRESENT, [INDEX, INDEX], [i1]))
+        declaration.location = target.location
+    b = MapBuilder(target)
+    device, callee = b.index(target.device or _DEFAULT_DEVICE), SymbolRefAttr(_IS_PRESENT)
+    answers = [b.make(fir.CallOp, [b.index(at), device], i1, callee=callee)[0] for at in addresses]
+    return reduce(lambda lhs, rhs: b.insert(arith.AndIOp(lhs, rhs))[0], answers)
+
+
+def is_present(b: Builder, address: SSAValue, device: SSAValue) -> SSAValue:
+    """False on the host, and for a number that is no device's."""
+    number = b.resize(device, i32)
+    return b.if_else(
+        b.icmp("ult", number, b.ask_runtime("omp_get_num_devices")),
+        lambda: [b.icmp("ne", b.ask_runtime("omp_get_mapped_ptr", address, number), 0)],
+        lambda: [b.const(0, i1)],
+    )[0]
+
+
+def define_presence(symbols: Symbols, in_place: bool) -> None:
+    function = symbols.by_name.get(_IS_PRESENT)
+    if not isinstance(function, llvm.FuncOp) or function.body.blocks:
+        return
+    function.linkage = llvm.LinkageAttr("internal")
+    function.body.add_block(body := Block(arg_types=[i64, i64]))
+    b, (address, asked) = Builder(symbols, body, function.location), body.args
+    if in_place:
+        b.ret(b.const(0, i1))
+        return
+    default = b.resize(b.ask_runtime("omp_get_default_device"), i64)
+    device = b.select(b.icmp("eq", asked, _DEFAULT_DEVICE), default, asked)
+    b.ret(is_present(b, b.convert("inttoptr", address, ptr), device))
