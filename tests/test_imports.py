@@ -9,7 +9,8 @@ PACKAGE = Path(__file__).parents[1] / "xomp"
 MAY_IMPORT = {
     "dialects": set(),
     "abi": {"dialects"},
-    "transforms": {"dialects", "abi"},
+    "rewrite": {"dialects", "abi"},
+    "transforms": {"dialects", "abi", "rewrite"},
     "backend": {"dialects", "abi"},
     "interpreter": {"dialects", "abi"},
 }

@@ -14,7 +14,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from xomp.flang import search_path
+from xomp.frontend.flang import search_path
 from xomp.options import Inputs, Options, is_fortran
 
 MAX_BYTES = 256 << 20

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from xomp import cache, toolchain
 from xomp.backend.link import ObjectCode, UndefinedSymbols, link_executable, link_library
-from xomp.flang import emit_fir
+from xomp.frontend.emit import emit_fir
 from xomp.launch import file_in_memory
 from xomp.options import Inputs, Options, is_fortran
 
@@ -35,14 +35,17 @@ def read_sources(sources: Sequence[Path], options: Options) -> tuple[Context, Mo
 
         from xomp.dialects.context import make_context
         from xomp.dialects.reader import read_module, verify_module
+        from xomp.frontend.load import load
 
         context = make_context()
-        texts = dict(zip(fortran, emitted.result(), strict=True))
+        from_flang = dict(zip(fortran, emitted.result(), strict=True))
     modules: list[ModuleOp] = []
     for source in sources:
-        text = texts.get(source) or source.read_bytes()
-        modules.append(read_module(text, str(source), context, trim=source in texts))
-        verify_module(modules[-1])
+        if source in from_flang:
+            modules.append(load(from_flang[source], str(source), context))
+        else:
+            modules.append(read_module(source.read_bytes(), str(source), context))
+            verify_module(modules[-1])
     if len(modules) == 1:
         return context, modules[0]
 

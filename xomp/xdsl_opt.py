@@ -51,7 +51,9 @@ class FortranFrontend(Frontend):
 
     def parse(self, ctx: Context, input: IO[bytes], input_name: str) -> ModuleOp:
         from xomp.backend.tools import ToolError
-        from xomp.flang import emit_fir
+        from xomp.dialects.diagnostics import CompileError
+        from xomp.frontend.emit import emit_fir
+        from xomp.frontend.load import load
 
         with TemporaryDirectory() as folder:
             source = Path(input_name)
@@ -59,10 +61,10 @@ class FortranFrontend(Frontend):
                 source = Path(folder, f"stdin.{self.name}")
                 source.write_bytes(input.read())
             try:
-                (text,) = emit_fir([source], Options(level=self.level))
-            except ToolError as error:
+                (emitted,) = emit_fir([source], Options(level=self.level))
+                return load(emitted, input_name, ctx, trim=False)
+            except (ToolError, CompileError) as error:
                 raise SystemExit(str(error)) from None
-        return parse_module(text, input_name, ctx)
 
 
 def frontend_for(suffix: str) -> type[Frontend]:

@@ -10,7 +10,7 @@ import pytest
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import print_module, read_module, verify_module
 from xomp.dialects.text import limits
-from xomp.flang import emit_fir
+from xomp.frontend.emit import emit_fir
 
 PROGRAM = """
 use omp_lib
@@ -41,7 +41,7 @@ def error_of(text):
 def flang_output(tmp_path_factory):
     source = tmp_path_factory.mktemp("source") / "café.f90"
     source.write_text(PROGRAM)
-    return emit_fir([source])[0]
+    return emit_fir([source])[0].fir
 
 
 def test_recalled_lines_equal_parsed_lines(flang_output):

@@ -26,7 +26,8 @@ from xomp.backend.tools import ToolError, scratch_folder
 from xomp.dialects.context import make_context
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import print_module, read_module, verify_module
-from xomp.flang import emit_fir
+from xomp.frontend import load as fortran
+from xomp.frontend.emit import emit_fir
 from xomp.options import Inputs, Options, is_fortran
 from xomp.transforms.pipeline import LowerPass
 from xomp.transforms.stage import Device
@@ -64,10 +65,9 @@ def loads(
         copy = folder / path.name
         copy.write_text(text, encoding="utf-8")
         Inputs.sort([copy])
-        if is_fortran(path):
-            text = emit_fir([copy], options)[0].replace(f'loc("{folder}/', 'loc("')
+        emitted = emit_fir([copy], options)[0].seen_from(folder) if is_fortran(path) else None
     context = make_context()
-    module = read_module(text, name, context, trim=is_fortran(path))
+    module = fortran.load(emitted, name, context) if emitted else read_module(text, name, context)
     verify_module(module)
     return Program(context, module, Inputs((path,)), options)
 

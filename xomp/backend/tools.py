@@ -38,7 +38,9 @@ def scratch_folder() -> Generator[Path]:
         yield Path(folder).absolute()
 
 
-def run_tool(command: Sequence[str | Path], folder: Path) -> subprocess.CompletedProcess[str]:
+def run_tool(
+    command: Sequence[str | Path], folder: Path, errors: str = "replace"
+) -> subprocess.CompletedProcess[str]:
     """Run a tool in a scratch folder, which also takes its temporary files and crash dumps."""
     with subprocess.Popen(
         command,
@@ -48,7 +50,7 @@ def run_tool(command: Sequence[str | Path], folder: Path) -> subprocess.Complete
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         encoding="utf-8",
-        errors="replace",
+        errors=errors,
     ) as tool:
         _running.add(tool)
         if _stopped.is_set():

@@ -2,22 +2,13 @@
 
 import traceback
 from pathlib import Path
-from typing import NamedTuple
 
 from xdsl.dialects.builtin import ArrayAttr, CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc
 from xdsl.ir import Attribute, Operation
 from xdsl.utils.exceptions import DiagnosticException
 
 from xomp.dialects import TRACEBACK_VARIABLE
-
-
-class Place(NamedTuple):
-    path: str
-    line: int
-    column: int
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}:{self.column}"
+from xomp.dialects.place import Place as Place
 
 
 def place_of(where: Operation | Attribute | None) -> Place | None:

@@ -1,0 +1,51 @@
+"""Each respelling rule has a sample, named after it, that shows the fault of Flang that it avoids.
+
+A sample must compile with the rule. Without it, Flang must stop, or the audit must, or the IR must
+fail one of the sample's `! has: REGEX` and `! lacks: REGEX` lines. If it no longer does, the rule
+can go.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from xomp.backend.tools import ToolError
+from xomp.dialects.context import make_context
+from xomp.dialects.diagnostics import CompileError
+from xomp.dialects.reader import print_module
+from xomp.frontend import respell
+from xomp.frontend.emit import respell_and_compile
+from xomp.frontend.flang import Flang
+from xomp.frontend.load import load
+from xomp.frontend.source import Source
+from xomp.options import Options
+
+SAMPLES = Path(__file__).parent / "faults"
+RULES = {rule.rewrite.__name__: rule for rule in respell.RULES}
+
+
+def unmet_checks(sample, folder):
+    text = sample.read_text()
+    version = re.search(r"! version: (\d+)", text)
+    options = Options(level=0, openmp_version=int(version[1]) if version else 52)
+    emitted = respell_and_compile(Source(Flang(sample, options, folder)))
+    ir = print_module(load(emitted, sample.name, make_context()))
+    checks = re.findall(r"! (has|lacks): (.*)", text)
+    return [check for kind, check in checks if bool(re.search(check, ir)) != (kind == "has")]
+
+
+def test_each_sample_has_a_rule():
+    assert {sample.stem for sample in SAMPLES.iterdir()} == set(RULES)
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_rule_avoids_a_fault_of_flang(name, tmp_path, monkeypatch):
+    sample = SAMPLES / f"{name}.f90"
+    assert unmet_checks(sample, tmp_path) == []
+    monkeypatch.setattr(respell, "RULES", [r for r in respell.RULES if r is not RULES[name]])
+    try:
+        faults = unmet_checks(sample, tmp_path)
+    except (ToolError, CompileError) as error:
+        faults = [error]
+    assert faults

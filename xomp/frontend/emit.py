@@ -1,0 +1,103 @@
+"""Source files in, the text of their FIR out: read, respell, and run Flang."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from xomp.backend.tools import ToolError, scratch_folder
+from xomp.dialects.place import Place
+from xomp.frontend.blame import blame
+from xomp.frontend.flang import Flang, FlangError, adapt_mpi_header
+from xomp.frontend.respell import respell
+from xomp.frontend.source import Source
+from xomp.frontend.statements import Kind, split_label
+from xomp.frontend.text import squeezed
+from xomp.frontend.tree import Directive, Unit
+from xomp.options import Options
+
+_USE = re.compile(r"use(?:,non_intrinsic)?(?:::)?([\w$]+)(?:,.*)?")
+_SUBMODULE = re.compile(r"submodule\(([\w$]+)(:[\w$]+)?\).*")
+
+
+@dataclass(frozen=True)
+class Emitted:
+    """Flang's FIR of one file, and what `load` needs to know of the source to mend and audit it."""
+
+    fir: str
+    directives: dict[Place, Directive]
+    """By the location of their ops."""
+    marks: dict[str, list[str]]
+
+    def seen_from(self, folder: Path) -> "Emitted":
+        """With paths that are relative to a folder."""
+        directives = {
+            place._replace(path=place.path.removeprefix(f"{folder}/")): directive
+            for place, directive in self.directives.items()
+        }
+        return Emitted(self.fir.replace(f'loc("{folder}/', 'loc("'), directives, self.marks)
+
+
+def emit_fir(paths: Sequence[Path], options: Options | None = None) -> list[Emitted]:
+    """The FIR of each source, in the order given. Modules are compiled before their users."""
+    options = options or Options()
+    with scratch_folder() as folder:
+        adapt_mpi_header(options, folder)
+        sources = [Source(Flang(path, options, folder)) for path in paths]
+        emitted = {source: emit(source) for source in _modules_first(sources)}
+    return [emitted[source] for source in sources]
+
+
+def emit(source: Source) -> Emitted:
+    try:
+        return respell_and_compile(source)
+    except FlangError as error:
+        raise blame(error, source) from None
+
+
+def respell_and_compile(source: Source) -> Emitted:
+    if not any(line.kind is Kind.OPENMP for line in source.lines):
+        return Emitted(source.flang.emit_fir(), {}, {})
+    before = source.writer().text_of(source.root)
+    respell(source)
+    writer = source.writer()
+    text = writer.text_of(source.root)
+    is_as_written = text == before and all(d.place == at for at, d in writer.written.items())
+    fir = source.flang.emit_fir(None if is_as_written and source.is_plain else text)
+    directives = {source.shown(place): directive for place, directive in writer.written.items()}
+    return Emitted(fir, directives, source.marks)
+
+
+def modules_defined(source: Source) -> Iterator[str]:
+    """A submodule's name is `module:submodule`."""
+    for unit in source.root.body:
+        if isinstance(unit, Unit) and unit.head and unit.kind in ("module", "submodule"):
+            parent = _SUBMODULE.fullmatch(squeezed(unit.head.text))
+            yield f"{parent[1]}:{unit.name}" if parent else unit.name
+
+
+def modules_used(source: Source) -> Iterator[str]:
+    for line in source.lines:
+        text = squeezed(split_label(line.text)[1])
+        if use := _USE.fullmatch(text):
+            yield use[1]
+        elif parent := _SUBMODULE.fullmatch(text):
+            yield "".join(parent.groups(""))
+
+
+def _modules_first(sources: Sequence[Source]) -> Sequence[Source]:
+    if len(sources) < 2:
+        return sources
+    homes = {name: source for source in sources for name in modules_defined(source)}
+    graph = {
+        source: [homes[name] for name in modules_used(source) if homes.get(name, source) != source]
+        for source in sources
+    }
+    try:
+        return list(TopologicalSorter(graph).static_order())
+    except CycleError as error:
+        cycle: list[Source] = error.args[1]
+        chain = " -> ".join(str(source.flang.source) for source in cycle)
+        message = f"these files use each other's modules: {chain}"
+        raise ToolError.at(f"{cycle[0].flang.source}:1:1", message) from None

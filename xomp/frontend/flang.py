@@ -1,0 +1,155 @@
+"""Running Flang, and turning its messages into the user's terms.
+
+Flang runs in a scratch folder, so its `.mod` files neither litter the user's folder nor lose to
+stale ones there. It therefore sees absolute paths, which are turned back into the user's.
+"""
+
+import os
+import re
+import shutil
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+from xomp.backend.tools import ToolError, run_tool
+from xomp.frontend.statements import quotable
+from xomp.options import Options
+from xomp.toolchain import find_flang
+
+# The generic syntax is the only lossless one.
+_PRINTING = ("-mmlir", "--mlir-print-op-generic", "-mmlir", "--mlir-print-debuginfo")
+_STAGING = ("-mmlir", "--enable-delayed-privatization-staging")
+"""Without this, `private` on `target` aborts."""
+_FIXED_FORM_SUFFIXES = (".f", ".for", ".f77", ".ftn", ".fpp")
+
+_LOCATED = re.compile(r"^.+:\d+:\d+: error: ", re.M)
+_MLIR_STYLE = re.compile(r'^(error|warning): loc\((?:fused\[)?"(.+?)":(\d+):(\d+).*?\): ', re.M)
+_NOISE = re.compile(
+    r"^(?:error: Semantic errors in|error: Could not (?:scan|parse)|warning: OpenMP support"
+    r"|LLVM ERROR: aborting).*\n",
+    re.M,
+)
+_LEFT_FOR_US = re.compile(r"^.*: not yet implemented: Unhandled clause \w+ in omp\.loop.*\n", re.M)
+"""Flang leaves such a loop in FIR as it is, and `omp-bind-loops` lowers it."""
+_MOST_LINES = 150
+_MLIR_BYTES = {
+    **{byte: chr(byte) if 32 <= byte < 127 else f"\\{byte:02X}" for byte in range(256)},
+    **{ord("\\"): "\\\\", ord('"'): "\\22"},
+}
+
+
+class FlangError(ToolError):
+    """Flang gave no output. Its messages may blame the program, or be those of a crash."""
+
+    def __init__(self, messages: str, crash: str | None = None) -> None:
+        super().__init__(messages)
+        self.crash = crash
+        """The signal that ended it."""
+
+    @property
+    def is_located(self) -> bool:
+        return bool(_LOCATED.search(str(self)))
+
+
+@dataclass(frozen=True)
+class Flang:
+    """Flang, set to work on one source file, or on other text in that file's place."""
+
+    source: Path
+    options: Options
+    folder: Path
+    """Scratch space, which the files of one program share. It takes their `.mod` files."""
+
+    @property
+    def is_fixed_form(self) -> bool:
+        return self.source.suffix.lower() in _FIXED_FORM_SUFFIXES
+
+    def preprocess(self) -> str:
+        """The source with its macros and included files expanded, valid in either source form."""
+        return self._run(["-E", "-fpreprocess-include-lines"], None)
+
+    def symbol_table(self, text: str) -> str:
+        # Its modules are not the program's, so they get a folder of their own.
+        flags = ["-fdebug-dump-symbols", "-module-dir", mkdtemp(dir=self.folder)]
+        return self._run(flags, text)
+
+    def emit_fir(self, text: str | None = None) -> str:
+        # At -O2 Flang inlines array intrinsics, which a GPU could not call in flang-rt.
+        level = 2 if self.options.device == "cuda" else min(self.options.level, 2)
+        fir = self._run(["-emit-fir", f"-O{level}", *_PRINTING, *_STAGING], text)
+        return self._with_users_paths(fir, _location)
+
+    def shown(self, path: str) -> str:
+        """A path that Flang has seen, as messages and locations give it."""
+        return self._with_users_paths(f"\n{path}", "\n{}".format)[1:]
+
+    def _run(self, flags: Sequence[str], text: str | None) -> str:
+        source, options = self.source.absolute(), self.options
+        if text is not None:
+            source = Path(mkdtemp(dir=self.folder), source.name)
+            source.write_text(text, encoding="utf-8", errors="surrogateescape")
+        own_headers = find_flang().resolve().parents[1] / "include" / "flang"
+        folders = (self.folder, *search_path(self.source, options), own_headers)
+        command = [
+            find_flang(),
+            "-fc1",
+            *flags,
+            "-fopenmp",
+            f"-fopenmp-version={options.openmp_version}",
+            "-fopenmp-targets=x86_64-pc-linux-gnu",
+            "-w",
+            "-ffixed-form" if self.is_fixed_form else "-ffree-form",
+            # Flang ignores -D in a lower-case file unless it is asked to preprocess.
+            *(["-cpp"] if options.defines or not source.suffix.islower() else []),
+            *(f"-D{definition}" for definition in options.defines if text is None),
+            *(f"-I{directory}" for directory in folders),
+            *("-x", "f95-cpp-input", source, "-o", "-"),
+        ]
+        done = run_tool(command, self.folder, errors="surrogateescape")
+        messages = done.stderr.encode(errors="surrogateescape").decode(errors="replace")
+        messages = self._in_users_terms(messages.replace(str(source), str(self.source.absolute())))
+        # After some errors Flang goes on to print wrong FIR, and reports success.
+        if done.returncode == 0 and not _LOCATED.search(messages):
+            sys.stderr.write(messages)
+            return done.stdout.replace(
+                _location(str(source)), _location(str(self.source.absolute()))
+            )
+        lines = messages.partition("PLEASE submit a bug report")[0].rstrip().split("\n")
+        crash = signal.strsignal(-done.returncode) if done.returncode < 0 else None
+        raise FlangError("\n".join(lines[:_MOST_LINES]), crash)
+
+    def _in_users_terms(self, messages: str) -> str:
+        messages = self._with_users_paths(_LEFT_FOR_US.sub("", messages), _location)
+        messages = _MLIR_STYLE.sub(r"\2:\3:\4: \1: ", _NOISE.sub("", messages))
+        return self._with_users_paths(f"\n{messages}", "\n{}".format).lstrip()
+
+    def _with_users_paths(self, text: str, spell: Callable[[str], str]) -> str:
+        """Name the source as the user did, and included files from the current folder."""
+        absolute = str(self.source.absolute())
+        for path in {absolute, quotable(absolute)}:
+            text = text.replace(spell(path), spell(str(self.source)))
+        if self.source.is_absolute():
+            return text
+        return text.replace(spell(os.path.join(os.getcwd(), "")), spell(""))
+
+
+def search_path(source: Path, options: Options) -> list[Path]:
+    """Where a source's included files and precompiled modules are looked for."""
+    return [folder.absolute() for folder in (source.parent, *options.include_dirs, Path())]
+
+
+def adapt_mpi_header(options: Options, folder: Path) -> None:
+    """Open MPI's `mpif.h` declares `MPI_Sizeof` for 128-bit reals, which Debian's Flang lacks."""
+    for directory in reversed(options.include_dirs):
+        if (sizes := directory / "mpif-sizeof.h").is_file():
+            shutil.copyfile(directory / "mpif.h", folder / "mpif.h")
+            routines = re.split(rb"(?m)^(?= +(?:SUBROUTINE|END INTERFACE))", sizes.read_bytes())
+            (folder / sizes.name).write_bytes(b"".join(r for r in routines if b"REAL128" not in r))
+
+
+def _location(path: str) -> str:
+    """The start of a location in this file, as MLIR prints it."""
+    return 'loc("' + "".join(_MLIR_BYTES[byte] for byte in os.fsencode(path))

@@ -1,0 +1,15 @@
+"""Patterns that mend Flang's IR, and turn the marks of the respelling into what they stand for."""
+
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from xomp.rewrite import Pattern, apply_patterns
+
+PATTERNS: tuple[Pattern[Any], ...] = (
+    # Keep one entry on a line.
+)
+
+
+def repair(module: ModuleOp) -> None:
+    apply_patterns(module, PATTERNS)

@@ -1,0 +1,24 @@
+"""Rewrites what Flang mishandles into source that it handles (see docs/frontend.md)."""
+
+from xomp.frontend.respell import hints
+from xomp.frontend.respell.rule import Rule
+from xomp.frontend.source import Source
+from xomp.frontend.tree import Directive
+
+RULES: tuple[Rule, ...] = (
+    # First those that choose or remove directives.
+    *hints.RULES,
+    # Then those that replace a construct or clause by others.
+    # Last those that mend data sharing, which the code from the earlier ones needs too.
+)
+
+
+def respell(source: Source) -> None:
+    """Each rule in turn sees all directives, outer ones first, also those that others wrote."""
+    directives = source.root.find(Directive)
+    for rule in RULES:
+        if matches := [directive for directive in directives if rule.applies_to(directive)]:
+            for directive in matches:
+                if source.root in directive.ancestors():
+                    rule.rewrite(directive, source)
+            directives = source.root.find(Directive)

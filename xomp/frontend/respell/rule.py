@@ -1,0 +1,30 @@
+"""What a row of the respelling table is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from xomp.frontend.source import Source
+from xomp.frontend.tree import Directive
+
+Rewrite = Callable[[Directive, Source], None]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A rewrite of the source. Its docstring gives the fault of Flang that it avoids."""
+
+    constructs: frozenset[str]
+    clauses: frozenset[str]
+    rewrite: Rewrite
+
+    def applies_to(self, directive: Directive) -> bool:
+        return (
+            not directive.is_end
+            and (not self.constructs or not self.constructs.isdisjoint(directive.leaves))
+            and (not self.clauses or bool(directive.named(*self.clauses)))
+        )
+
+
+def rule(*constructs: str, clauses: str = "") -> Callable[[Rewrite], Rule]:
+    """For directives that hold one of these constructs and have one of these clauses, if named."""
+    return lambda rewrite: Rule(frozenset(constructs), frozenset(clauses.split()), rewrite)
