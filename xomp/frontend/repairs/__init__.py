@@ -4,10 +4,12 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
+from xomp.frontend.repairs import generic_loop
 from xomp.rewrite import Pattern, apply_patterns
 
 PATTERNS: tuple[Pattern[Any], ...] = (
     # Keep one entry on a line.
+    *generic_loop.PATTERNS,
 )
 
 

@@ -1,6 +1,6 @@
 """Rewrites what Flang mishandles into source that it handles (see docs/frontend.md)."""
 
-from xomp.frontend.respell import hints
+from xomp.frontend.respell import generic_loop, hints
 from xomp.frontend.respell.rule import Rule
 from xomp.frontend.source import Source
 from xomp.frontend.tree import Directive
@@ -8,6 +8,7 @@ from xomp.frontend.tree import Directive
 RULES: tuple[Rule, ...] = (
     # First those that choose or remove directives.
     *hints.RULES,
+    *generic_loop.RULES,
     # Then those that replace a construct or clause by others.
     # Last those that mend data sharing, which the code from the earlier ones needs too.
 )
