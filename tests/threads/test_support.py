@@ -1,6 +1,7 @@
 """docs/constructs.md says what the compiler does."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -86,3 +87,55 @@ def test_a_league_keeps_the_sizes_of_nested_regions(xomp, tmp_path):
     )
     done = xomp("run", source, env={"OMP_NUM_THREADS": "3,2"})
     assert (done.stdout, done.stderr) == ("3 2\n", "")
+
+
+@pytest.mark.parametrize("engine", ["native", "interp"])
+def test_the_thread_limit_bounds_each_team_and_not_the_league(xomp, engine, tmp_path):
+    source = tmp_path / "limit.f90"
+    source.write_text(
+        """use omp_lib
+        integer :: sizes(0:3)
+        !$omp teams num_teams(4)
+        !$omp parallel num_threads(3)
+        if (omp_get_thread_num() == 0) sizes(omp_get_team_num()) = omp_get_num_threads()
+        !$omp end parallel
+        !$omp end teams
+        print '(4i2)', sizes
+        end
+        """
+    )
+    done = xomp("run", "--engine", engine, source, env={"OMP_THREAD_LIMIT": "2"})
+    assert (done.stdout, done.stderr) == (" 2 2 2 2\n", "")
+
+
+def test_a_league_works_with_code_from_another_compiler(xomp, tmp_path):
+    """C sees each team, and finds libomp as it would without the league."""
+    (tmp_path / "other.c").write_text(
+        """#include <pthread.h>
+        int omp_get_team_num(void), omp_get_max_threads(void), omp_pause_resource_all(int);
+        void mark_(int *seen) { seen[omp_get_team_num()]++; }
+        static void *ask(void *n) { *(int *)n = omp_get_max_threads(); return 0; }
+        void afterwards_(int *n) {
+          pthread_t thread;
+          pthread_create(&thread, 0, ask, n);
+          pthread_join(thread, 0);
+          omp_pause_resource_all(2);
+        }
+        """
+    )
+    subprocess.run(["cc", "-c", "other.c"], cwd=tmp_path, check=True)
+    (tmp_path / "main.f90").write_text(
+        """integer :: seen(9) = 0
+        !$omp teams num_teams(9)
+        call mark(seen)
+        !$omp end teams
+        call afterwards(n)
+        !$omp parallel reduction(+: n)
+        n = n + 10
+        !$omp end parallel
+        print '(l1,i3)', all(seen == 1), n
+        end
+        """
+    )
+    done = xomp("run", "main.f90", "other.o", cwd=tmp_path, env={"OMP_NUM_THREADS": "3"})
+    assert (done.stdout, done.stderr) == ("T 33\n", "")

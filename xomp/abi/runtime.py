@@ -37,6 +37,9 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     "__kmpc_push_proc_bind": _on_thread(i32),
     # Teams, then threads in each; 0 leaves the choice to the runtime.
     "__kmpc_push_num_teams": _on_thread(i32, i32),
+    # The most threads in any one parallel region that the current task leads to.
+    "__kmpc_set_thread_limit": _on_thread(i32),
+    "omp_get_num_procs": _QUERY,
     "omp_get_thread_num": _QUERY,
     "omp_get_num_threads": _QUERY,
     "omp_get_team_num": _QUERY,
@@ -98,8 +101,6 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     "omp_free": LLVMFunctionType([ptr, i64]),
     # The C library
     "getenv": LLVMFunctionType([ptr], ptr),
-    "strchr": LLVMFunctionType([ptr, i32], ptr),
-    "snprintf": LLVMFunctionType([ptr, i64, ptr], i32, is_variadic=True),
     "malloc": LLVMFunctionType([i64], ptr),
     "free": LLVMFunctionType([ptr]),
 }

@@ -32,6 +32,10 @@ class Parallel:
     def push_num_teams(self, ident: int, thread: int, teams: int, limit: int) -> None:
         self._threads.me.requested_teams = (max(teams, 0), max(limit, 0))
 
+    @external("__kmpc_set_thread_limit")
+    def set_thread_limit(self, ident: int, thread: int, limit: int) -> None:
+        self._threads.set_controls(region_limit=limit)
+
     @external("__kmpc_push_proc_bind", "kmp_set_defaults", "kmp_set_warnings_off")
     def ignore_hint(self, *arguments: int) -> None:
         """These threads have no places, and none of libomp's limits."""
@@ -41,6 +45,7 @@ class Parallel:
         me, controls = self._threads.me, self._threads.controls
         outer, league = me.team, me.team.league
         size, me.requested_threads = me.requested_threads or controls.threads[0], 0
+        size = min(size, controls.region_limit or size)
         size = max(1, min(size, controls.thread_limit - league.busy_threads + 1))
         if outer.active_level >= controls.max_active_levels:
             size = 1

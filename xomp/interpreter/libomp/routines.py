@@ -24,7 +24,7 @@ _QUERIES: dict[str, Callable[[Member], int]] = {
     "omp_in_final": lambda me: bool(me.task.flags & TaskFlag.FINAL),
     "omp_in_explicit_task": lambda me: me.task.parent is not None,
     "omp_get_max_threads": lambda me: me.task.controls.threads[0],
-    "omp_get_thread_limit": lambda me: me.task.controls.thread_limit,
+    "omp_get_thread_limit": lambda me: me.task.controls.reported_limit,
     "omp_get_dynamic": lambda me: me.task.controls.dynamic,
     "omp_get_nested": lambda me: me.task.controls.max_active_levels > 1,
     "omp_get_max_active_levels": lambda me: me.task.controls.max_active_levels,

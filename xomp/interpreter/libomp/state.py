@@ -48,6 +48,12 @@ class Controls:
     schedule: tuple[int, int]
     default_device: int
     allocator: int = 1
+    region_limit: int = 0
+    """A limit on each parallel region by itself, or 0."""
+
+    @property
+    def reported_limit(self) -> int:
+        return self.region_limit or self.thread_limit
 
     @classmethod
     def from_environment(cls) -> Controls:

@@ -13,14 +13,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import IntegerAttr, ModuleOp, UnitAttr, i1, i32, i64
+from xdsl.dialects.builtin import ModuleOp, UnitAttr, i1, i32
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.runtime import Cancellable
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
-from xomp.dialects.llvm import AtomicBinOp, AtomicOrdering
 from xomp.transforms.builder import Builder
 from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import (
@@ -32,7 +31,7 @@ from xomp.transforms.threads.constructs import (
     whole_loop,
     wsloop_of,
 )
-from xomp.transforms.threads.libomp import Thread, barrier
+from xomp.transforms.threads.libomp import Thread, barrier, fetch_and_add
 from xomp.transforms.threads.tasks import ENTER_IF_DISCARDED
 
 Point = omp.CancelOp | omp.CancellationPointOp
@@ -105,9 +104,7 @@ def _ends_in_barrier(op: Operation) -> bool:
 
 def _wait_for_team(b: Builder, arrivals: SSAValue, is_complete: SSAValue) -> None:
     """Answers barriers until all threads do. One counts them while a barrier holds the others."""
-    add = IntegerAttr(AtomicBinOp.add, i64)
-    relaxed = IntegerAttr(AtomicOrdering.monotonic, i64)
-    b.value("llvm.atomicrmw", (arrivals, b.const(1, i32)), i32, bin_op=add, ordering=relaxed)
+    fetch_and_add(b, arrivals, b.const(1, i32))
     thread = Thread(b)
     done = b.split()
     b.resume(again := b.new_block())

@@ -1,14 +1,18 @@
-"""`omp.parallel` and `omp.teams`: outline the region, and have libomp call it on each thread."""
+"""`omp.parallel` and `omp.teams`: outline the region, and have each thread or team call it."""
+
+from collections.abc import Mapping, Sequence
 
 from xdsl.dialects.builtin import i32
+from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi.runtime import ProcBind
-from xomp.dialects import omp
+from xomp.dialects import llvm, omp
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.threads.constructs import before_exits, erase, on_entry, remove_clause
 from xomp.transforms.threads.libomp import Thread, combine_copies, create_copies
 from xomp.transforms.threads.outline import Captures, helper_function
 from xomp.transforms.threads.reductions import has_modifier, reductions_of
+from xomp.transforms.threads.runners import Shape, run_league
 from xomp.transforms.threads.task_reductions import begin_taskgroup, end_taskgroup
 
 _Bind = omp.ClauseProcBindKind
@@ -35,15 +39,17 @@ def reduce_in_region(b: Builder, op: omp.ParallelOp | omp.TeamsOp) -> None:
     remove_clause(op, "reduction", copies)
 
 
-def _fork(b: Builder, op: omp.ParallelOp | omp.TeamsOp, entry_point: str) -> None:
+def _outline(
+    b: Builder, op: omp.ParallelOp | omp.TeamsOp, inputs: Sequence[Attribute]
+) -> tuple[llvm.FuncOp, SSAValue]:
+    """A function that runs the region, and the captures that it takes as its last argument."""
     reduce_in_region(b, op)
     captures = Captures(op.region)
-    function, inside = helper_function(b, op.name.removeprefix("omp."), (ptr, ptr, ptr))
-    captures.unpack_and_inline(inside, function.body.block.args[2])
+    function, inside = helper_function(b, op.name.removeprefix("omp."), inputs)
+    captures.unpack_and_inline(inside, function.body.block.args[-1])
     inside.ret()
     captures.store(b, frame := b.alloca(captures.type))
-    b.call_runtime(entry_point, b.ident(), 1, b.address_of(function), frame)
-    erase(op)
+    return function, frame
 
 
 def lower_parallel(b: Builder, op: omp.ParallelOp) -> None:
@@ -54,9 +60,11 @@ def lower_parallel(b: Builder, op: omp.ParallelOp) -> None:
         Thread(b).call("__kmpc_push_num_threads", threads)
     if op.proc_bind_kind:
         Thread(b).call("__kmpc_push_proc_bind", _BINDINGS[op.proc_bind_kind.data])
-    _fork(b, op, "__kmpc_fork_call")
+    function, frame = _outline(b, op, (ptr, ptr, ptr))
+    b.call_runtime("__kmpc_fork_call", b.ident(), 1, b.address_of(function), frame)
+    erase(op)
 
 
-def lower_teams(b: Builder, op: omp.TeamsOp) -> None:
-    """`league.request_shape` has dealt with the clauses that give the league's size."""
-    _fork(b, op, "__kmpc_fork_teams")
+def lower_teams(b: Builder, op: omp.TeamsOp, shapes: Mapping[omp.TeamsOp, Shape]) -> None:
+    run_league(b, *_outline(b, op, (ptr,)), shapes[op])
+    erase(op)

@@ -3,9 +3,11 @@
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager, nullcontext
 
+from xdsl.dialects.builtin import IntegerAttr, i64
 from xdsl.ir import SSAValue
 
 from xomp.abi import runtime
+from xomp.dialects.llvm import AtomicBinOp, AtomicOrdering
 from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.threads.reductions import Reduction
 
@@ -29,6 +31,11 @@ class Thread:
         self.call(begin, *arguments)
         yield
         self.call(end, *arguments)
+
+
+def fetch_and_add(b: Builder, address: SSAValue, amount: SSAValue) -> SSAValue:
+    add, relaxed = IntegerAttr(AtomicBinOp.add, i64), IntegerAttr(AtomicOrdering.monotonic, i64)
+    return b.value("llvm.atomicrmw", (address, amount), amount.type, bin_op=add, ordering=relaxed)
 
 
 def barrier(b: Builder) -> None:

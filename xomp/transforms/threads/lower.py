@@ -4,6 +4,7 @@ Constructs are lowered from the inside out, so a region holds only `llvm` ops by
 is inlined or outlined.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,16 +16,24 @@ from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.transforms.builder import Builder
 from xomp.transforms.symbols import Symbols
-from xomp.transforms.threads import atomics, forks, league, synchronization, tasks, worksharing
+from xomp.transforms.threads import (
+    atomics,
+    forks,
+    league,
+    runners,
+    synchronization,
+    tasks,
+    worksharing,
+)
 from xomp.transforms.threads.clauses import check_clauses
 from xomp.transforms.threads.constructs import Handlers, apply_handlers, each_module
 from xomp.transforms.threads.libomp import locked
+from xomp.transforms.threads.reach import Reaches
 
 _lower_atomic = partial(atomics.lower_atomic, lock=partial(locked, name="atomic"))
 
 _LOWERINGS: Handlers = {
     omp.ParallelOp: forks.lower_parallel,
-    omp.TeamsOp: forks.lower_teams,
     omp.LoopNestOp: worksharing.lower_loop,
     omp.OrderedOp: worksharing.lower_doacross,
     omp.OrderedRegionOp: synchronization.lower_ordered,
@@ -58,6 +67,22 @@ def _check_ready(op: omp.OpenMPOp) -> None:
             raise CompileError(f"{op.name} still has {clause}: run {earlier} first", op)
 
 
+def _prepare_leagues(
+    symbols: Symbols, constructs: Sequence[omp.OpenMPOp], host: ModuleOp
+) -> dict[omp.TeamsOp, runners.Shape]:
+    reaches = Reaches(symbols)
+    leagues = {op: reaches.of(op) for op in constructs if isinstance(op, omp.TeamsOp)}
+    regions = {region: reaches.of(region) for r in leagues.values() for region in r.parallels}
+    for op, reach in leagues.items():
+        league.cut_down_loops(op, reach, symbols)
+    shapes = {op: league.choose_shape(Builder.before(op, symbols), op, reaches) for op in leagues}
+    for region, reach in regions.items():
+        runners.keep_in_team(region, reach, symbols)
+    if opened := next((op for op, reach in leagues.items() if reach.is_open), None):
+        league.lift_limit(symbols if symbols.module is host else Symbols(host), opened.location)
+    return shapes
+
+
 @dataclass(frozen=True)
 class ToLibompPass(ModulePass):
     """Lowers threads, teams, loops, tasks and synchronisation to calls to libomp."""
@@ -65,17 +90,15 @@ class ToLibompPass(ModulePass):
     name = "omp-to-libomp"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        any_league = None
         for symbols, constructs in each_module(op):
             for construct in constructs:
                 _check_ready(construct)
-                # A league's shape depends on the constructs in it, which are lowered first.
-                if isinstance(construct, omp.TeamsOp):
-                    league.request_shape(Builder.before(construct, symbols), construct)
-                    any_league = construct
-            apply_handlers(_LOWERINGS, constructs, symbols)
+            # A league's shape depends on the constructs in it, which are lowered first.
+            shapes = _prepare_leagues(symbols, constructs, op)
+            handlers = {**_LOWERINGS, omp.TeamsOp: partial(forks.lower_teams, shapes=shapes)}
+            apply_handlers(handlers, constructs, symbols)
+            if shapes:
+                runners.answer_team_queries(symbols)
             for declaration in constructs:
                 if isinstance(declaration, omp.DeclareReductionOp | omp.CriticalDeclareOp):
                     symbols.erase(declaration.sym_name.data)
-        if any_league:
-            league.lift_limits(Symbols(op), any_league.location)

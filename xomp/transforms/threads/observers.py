@@ -1,57 +1,76 @@
 """Whether a program could tell that a league is not the one that it asked for."""
 
-from xdsl.dialects.builtin import AnyFloat
+import re
+
 from xdsl.ir import Operation, SSAValue
 
 from xomp.dialects import llvm, omp
 from xomp.transforms.builder import ptr
-from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import enclosing
+from xomp.transforms.threads.reach import Reach, Reaches
 
-_UNAWARE_OF_THREADS = ("_Fortran", "malloc", "free")
-
-
-def may_ask_runtime(op: Operation, symbols: Symbols) -> bool:
-    """Whether anything that `op` calls may query OpenMP, or holds a construct."""
-    pending, seen = [op], {op}
-    while pending:
-        for inner in (caller := pending.pop()).walk():
-            if caller is not op and isinstance(inner, omp.OpenMPOp):
-                return True
-            if not isinstance(inner, llvm.CallOp):
-                continue
-            callee = symbols.by_name.get(inner.callee.string_value()) if inner.callee else None
-            if not isinstance(callee, llvm.FuncOp):
-                return True
-            if not callee.body.blocks and not _is_unaware(callee):
-                return True
-            if callee not in seen:
-                seen.add(callee)
-                pending.append(callee)
-    return False
+_SAME_IN_LIBOMPS_LEAGUE = re.compile(
+    r"omp_(get_(team_num|num_teams|thread_num|num_threads|device_num|wtime)|is_initial_device)"
+    r"|omp_\w+_lock"
+)
+_WRITERS = (llvm.StoreOp, llvm.CallIntrinsicOp)
 
 
-def _is_unaware(external: llvm.FuncOp) -> bool:
-    """Fortran's runtime, the heap, or mathematics: a function of floating-point values."""
-    inputs = external.function_type.inputs.data
-    is_mathematics = bool(inputs) and all(isinstance(type, AnyFloat) for type in inputs)
-    return is_mathematics or external.sym_name.data.startswith(_UNAWARE_OF_THREADS)
+def needs_ordinary_regions(reach: Reach, reaches: Reaches) -> bool:
+    """In its own leagues libomp caps the threads, and counts a region of one as active."""
+    asks = not all(map(_SAME_IN_LIBOMPS_LEAGUE.fullmatch, reach.routines))
+    return any(asks or reaches.of(region).parallels for region in reach.parallels)
 
 
-def only_distributes(op: omp.TeamsOp, symbols: Symbols) -> bool:
-    """Whether the teams do nothing but share loops out, so that any number of them would do."""
-    for inner in op.walk():
-        owner = enclosing(inner)
-        in_composite = isinstance(owner, omp.ParallelOp) and "omp.composite" in owner.attributes
-        if (owner is op or in_composite) and not _is_part_of_distributing(inner, op):
-            return False
-    return not may_ask_runtime(op, symbols)
+def any_number_of_teams_would_do(op: omp.TeamsOp, reach: Reach) -> bool:
+    """Whether the teams do nothing but share loops out, in a way that is left to xomp."""
+    if reach.may_ask_runtime or not all(map(op.is_ancestor, reach.constructs)):
+        return False
+    outside_loops = [inner for inner in op.walk() if _is_outside_loops(inner, op)]
+    if not all(_is_part_of_distributing(inner, op) for inner in outside_loops):
+        return False
+    stores = (inner for inner in outside_loops if isinstance(inner, _WRITERS))
+    return not any(_may_change(_variable_of(_target_of(store)), op) for store in stores)
+
+
+def _is_outside_loops(op: Operation, teams: omp.TeamsOp) -> bool:
+    owner = enclosing(op)
+    in_composite = isinstance(owner, omp.ParallelOp) and "omp.composite" in owner.attributes
+    return owner is teams or in_composite
+
+
+def _target_of(store: Operation) -> SSAValue | None:
+    if isinstance(store, llvm.StoreOp):
+        return store.ptr
+    return next((value for value in store.operands if value.type == ptr), None)
+
+
+def _variable_of(address: SSAValue | None) -> SSAValue | None:
+    source = address.owner if address else None
+    return _variable_of(source.ptr) if isinstance(source, llvm.GEPOp) else address
+
+
+def _may_change(variable: SSAValue | None, teams: omp.TeamsOp) -> bool:
+    """Whether a loop may write a team's variable, and so count the team's iterations in it."""
+
+    def writes(user: Operation) -> bool:
+        match user:
+            case llvm.GEPOp():
+                return _may_change(user.results[0], teams)
+            case llvm.LoadOp():
+                return False
+            case llvm.CallIntrinsicOp() if _target_of(user) is not variable:
+                return False
+            case _:
+                return not _is_outside_loops(user, teams)
+
+    return variable is not None and any(writes(use.operation) for use in variable.uses)
 
 
 def _is_part_of_distributing(op: Operation, teams: omp.TeamsOp) -> bool:
     match op:
         case omp.DistributeOp():
-            return op.dist_schedule_chunk_size is None
+            return op.dist_schedule_static is None
         case omp.ParallelOp():
             return "omp.composite" in op.attributes
         case omp.OpenMPOp():

@@ -5,17 +5,19 @@
 - The barrier of a loop that ends its parallel region repeats the region's own.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
 from xomp.transforms.builder import Builder, constant_of
 from xomp.transforms.threads import league
 from xomp.transforms.threads.constructs import (
-    Handlers,
     apply_handlers,
     constructs_in,
     each_module,
@@ -26,30 +28,28 @@ from xomp.transforms.threads.constructs import (
     wsloop_of,
 )
 from xomp.transforms.threads.forks import reduce_in_region
-from xomp.transforms.threads.observers import may_ask_runtime
+from xomp.transforms.threads.reach import Reach, Reaches
 
 
-def _is_league_of_one(b: Builder, op: omp.TeamsOp) -> bool:
+def _is_league_of_one(op: omp.TeamsOp, reach: Reach) -> bool:
     """Whether nothing in the program could tell the region from one without `teams`."""
-    inner = constructs_in(op)
-    loops = [loop for loop in inner if isinstance(loop, omp.DistributeOp)]
+    # Only the parallel regions directly inside can be held to the thread limit by hand.
+    if reach.may_ask_runtime or any(enclosing(region) is not op for region in reach.parallels):
+        return False
+    loops = [loop for loop in constructs_in(op) if isinstance(loop, omp.DistributeOp)]
     if any(loop.dist_schedule_chunk_size for loop in loops):
         return False
-    if op.thread_limit:
-        # Only the parallel regions directly inside can be held to the limit by hand.
-        nested = (p for p in inner if isinstance(p, omp.ParallelOp) and enclosing(p) is not op)
-        if any(nested) or may_ask_runtime(op, b.symbols):
-            return False
     if op.num_teams_upper:
         return constant_of(op.num_teams_upper) == 1 and bool(loops or op.thread_limit)
     return bool(loops) and all(wsloop_of(loop.loop_nest) for loop in loops)
 
 
-def _dissolve_league(b: Builder, op: omp.TeamsOp) -> None:
-    if not _is_league_of_one(b, op):
+def _dissolve_league(b: Builder, op: omp.TeamsOp, reaches: Mapping[Operation, Reach]) -> None:
+    if not _is_league_of_one(op, reaches[op]):
         return
+    league.cut_down_loops(op, reaches[op], b.symbols)
     cores = b.ask_runtime("omp_get_max_threads")
-    limit = league.thread_limit(b, op, league.LEAGUE_LIMIT)
+    limit = league.thread_limit(b, op)
     for inner in constructs_in(op):
         here = Builder.before(inner, b.symbols)
         if isinstance(inner, omp.ParallelOp) and enclosing(inner) is op:
@@ -57,9 +57,8 @@ def _dissolve_league(b: Builder, op: omp.TeamsOp) -> None:
             if inner.num_threads:
                 wanted = league.as_count(here, inner.num_threads)
             else:
-                wanted = limit if op.thread_limit and not is_loop else cores
-            threads = league.team_size(here, here.min(wanted, limit), cores)
-            inner.set_clause("num_threads", [threads])
+                wanted = cores if is_loop else league.if_modest(here, limit, cores, cores)
+            inner.set_clause("num_threads", [here.min(wanted, limit)])
         elif isinstance(inner, omp.DistributeOp):
             _drop_distribute(here, inner)
     arguments = op.block_args("reduction_vars")
@@ -83,12 +82,11 @@ def _drop_distribute(b: Builder, op: omp.DistributeOp) -> None:
     erase(op)
 
 
-def _drop_final_barrier(b: Builder, op: omp.ParallelOp) -> None:
+def _drop_final_barrier(b: Builder, op: omp.ParallelOp, reaches: Mapping[Operation, Reach]) -> None:
     """Only after a lone loop: tasks, or addresses passed on earlier, may need a thread's stack."""
-    inner = constructs_in(op)
-    if any(isinstance(task, omp.TaskOp) for task in inner):
+    if reaches[op].may_make_tasks:
         return
-    match [child for child in inner if enclosing(child) is op], exits_of(op.region):
+    match [child for child in constructs_in(op) if enclosing(child) is op], exits_of(op.region):
         case [omp.LoopWrapper(), omp.BarrierOp() as last], [exit] if last.next_op is exit:
             erase(last)
         case [omp.LoopWrapper() as last], [exit] if last.next_op is exit:
@@ -98,7 +96,7 @@ def _drop_final_barrier(b: Builder, op: omp.ParallelOp) -> None:
             pass
 
 
-_TRIMS: Handlers = {omp.TeamsOp: _dissolve_league, omp.ParallelOp: _drop_final_barrier}
+_TRIMS = {omp.TeamsOp: _dissolve_league, omp.ParallelOp: _drop_final_barrier}
 
 
 @dataclass(frozen=True)
@@ -109,4 +107,7 @@ class TrimForksPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for symbols, constructs in each_module(op):
-            apply_handlers(_TRIMS, constructs, symbols)
+            analysis = Reaches(symbols)
+            reaches = {fork: analysis.of(fork) for fork in constructs if type(fork) in _TRIMS}
+            handlers = {kind: partial(trim, reaches=reaches) for kind, trim in _TRIMS.items()}
+            apply_handlers(handlers, constructs, symbols)

@@ -41,7 +41,25 @@ llvm.func @teams(%n: i32) {
   llvm.return
 }
 // CHECK-LABEL: @teams(
-// CHECK: llvm.call @__kmpc_push_num_teams(
-// CHECK: llvm.call @__kmpc_fork_teams(
-// CHECK: llvm.call @kmp_set_defaults(
-// CHECK: section = ".init_array.101"
+// CHECK:     llvm.mlir.addressof @teams.teams
+// CHECK:     llvm.call @".omp.run_league"(
+// CHECK-NOT: kmp_set_defaults
+
+// -----
+
+llvm.func @elsewhere()
+llvm.func @omp_get_team_num() -> i32
+
+// Code from another compiler asks libomp, which must then have a thread for each team.
+llvm.func @open(%n: i32) {
+  omp.teams num_teams( to %n : i32) {
+    %team = llvm.call @omp_get_team_num() : () -> i32
+    llvm.call @elsewhere() : () -> ()
+    omp.terminator
+  }
+  llvm.return
+}
+// CHECK-LABEL: llvm.func @open(
+// CHECK:       llvm.call @kmp_set_defaults(
+// CHECK-LABEL: llvm.func internal @open.teams(
+// CHECK:       llvm.call @".omp_get_team_num"(
