@@ -14,38 +14,37 @@ from xomp.backend.tools import ToolError
 from xomp.dialects.context import make_context
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import print_module
-from xomp.frontend import respell
 from xomp.frontend.emit import respell_and_compile
 from xomp.frontend.flang import Flang
 from xomp.frontend.load import load
+from xomp.frontend.respell import RULES
 from xomp.frontend.source import Source
 from xomp.options import Options
 
 SAMPLES = Path(__file__).parent / "faults"
-RULES = {rule.rewrite.__name__: rule for rule in respell.RULES}
+NAMED = {rule.rewrite.__name__: rule for rule in RULES}
 
 
-def unmet_checks(sample, folder):
+def unmet_checks(sample, folder, rules):
     text = sample.read_text()
     version = re.search(r"! version: (\d+)", text)
     options = Options(level=0, openmp_version=int(version[1]) if version else 52)
-    emitted = respell_and_compile(Source(Flang(sample, options, folder)))
+    emitted = respell_and_compile(Source(Flang(sample, options, folder)), rules)
     ir = print_module(load(emitted, sample.name, make_context()))
     checks = re.findall(r"! (has|lacks): (.*)", text)
     return [check for kind, check in checks if bool(re.search(check, ir)) != (kind == "has")]
 
 
 def test_each_sample_has_a_rule():
-    assert {sample.stem for sample in SAMPLES.iterdir()} == set(RULES)
+    assert {sample.stem for sample in SAMPLES.iterdir()} == set(NAMED)
 
 
-@pytest.mark.parametrize("name", RULES)
-def test_rule_avoids_a_fault_of_flang(name, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", NAMED)
+def test_rule_avoids_a_fault_of_flang(name, tmp_path):
     sample = SAMPLES / f"{name}.f90"
-    assert unmet_checks(sample, tmp_path) == []
-    monkeypatch.setattr(respell, "RULES", [r for r in respell.RULES if r is not RULES[name]])
+    assert unmet_checks(sample, tmp_path, RULES) == []
     try:
-        faults = unmet_checks(sample, tmp_path)
+        faults = unmet_checks(sample, tmp_path, [r for r in RULES if r is not NAMED[name]])
     except (ToolError, CompileError) as error:
         faults = [error]
     assert faults

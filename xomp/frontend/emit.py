@@ -10,8 +10,9 @@ from xomp.backend.tools import ToolError, scratch_folder
 from xomp.dialects.place import Place
 from xomp.frontend.blame import blame
 from xomp.frontend.flang import Flang, FlangError, adapt_mpi_header
-from xomp.frontend.respell import respell
-from xomp.frontend.source import Source
+from xomp.frontend.respell import RULES, respell
+from xomp.frontend.respell.rule import Rule
+from xomp.frontend.source import ALIAS, Source
 from xomp.frontend.statements import Kind, split_label
 from xomp.frontend.text import squeezed
 from xomp.frontend.tree import Directive, Unit
@@ -56,17 +57,32 @@ def emit(source: Source) -> Emitted:
         raise blame(error, source) from None
 
 
-def respell_and_compile(source: Source) -> Emitted:
+def respell_and_compile(source: Source, rules: Sequence[Rule] = RULES) -> Emitted:
     if not any(line.kind is Kind.OPENMP for line in source.lines):
         return Emitted(source.flang.emit_fir(), {}, {})
-    before = source.writer().text_of(source.root)
-    respell(source)
-    writer = source.writer()
-    text = writer.text_of(source.root)
-    is_as_written = text == before and all(d.place == at for at, d in writer.written.items())
-    fir = source.flang.emit_fir(None if is_as_written and source.is_plain else text)
+    as_written = source.writer().text_of(source.root)
+    due, waiting = ([rule for rule in rules if bool(rule.symptom) == w] for w in (False, True))
+    outcome: str | FlangError = ""
+    compiled = None
+    while True:
+        respell(source, due)
+        writer = source.writer()
+        if (text := writer.text_of(source.root)) != compiled:
+            compiled = text
+            is_in_place = all(each.place == place for place, each in writer.written.items())
+            is_original = text == as_written and is_in_place and source.is_plain
+            try:
+                outcome = source.flang.emit_fir(None if is_original else text)
+            except FlangError as error:
+                outcome = error
+        signs = outcome if isinstance(outcome, str) else f"{outcome}\n{outcome.crash}"
+        if not (due := [rule for rule in waiting if re.search(rule.symptom, signs)]):
+            break
+        waiting = [rule for rule in waiting if rule not in due]
+    if isinstance(outcome, FlangError):
+        raise outcome
     directives = {source.shown(place): directive for place, directive in writer.written.items()}
-    return Emitted(fir, directives, source.marks)
+    return Emitted(ALIAS.sub("", outcome), directives, source.marks)
 
 
 def modules_defined(source: Source) -> Iterator[str]:

@@ -29,7 +29,8 @@ _LOCATED = re.compile(r"^.+:\d+:\d+: error: ", re.M)
 _MLIR_STYLE = re.compile(r'^(error|warning): loc\((?:fused\[)?"(.+?)":(\d+):(\d+).*?\): ', re.M)
 _NOISE = re.compile(
     r"^(?:error: Semantic errors in|error: Could not (?:scan|parse)|warning: OpenMP support"
-    r"|LLVM ERROR: aborting).*\n",
+    r"|LLVM ERROR: aborting).*\n"
+    r'|^.*warning: (?:The syntax "FLUSH|Detected standalone).*\n(?: .*\n)*',
     re.M,
 )
 _LEFT_FOR_US = re.compile(r"^.*: not yet implemented: Unhandled clause \w+ in omp\.loop.*\n", re.M)

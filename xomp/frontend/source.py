@@ -19,6 +19,8 @@ from xomp.frontend.unparse import Writer
 from xomp.frontend.vocabulary import Association
 
 _PREPROCESSED = re.compile(r"^[ \t]*#|i *n *c *l *u *d *e[ \t]*\w*['\"&]|__[a-z]+__", re.I | re.M)
+ALIAS = re.compile(r"__xomp\d+(?![\da-z])")
+"""Ends a new name for a user's variable. It is taken out of the FIR, which then has the old one."""
 
 
 class Source:
@@ -51,6 +53,10 @@ class Source:
     def fresh_name(self, role: str) -> str:
         """A name for a variable, construct or procedure that the file does not have yet."""
         return f"xomp_{role}{next(self._numbers)}"
+
+    def alias(self, name: str) -> str:
+        """A new name for a variable, which messages and traces will show as the old one."""
+        return f"{name}__xomp{next(self._numbers)}"
 
     def shown(self, place: Place) -> Place:
         return place._replace(path=self.flang.shown(place.path))

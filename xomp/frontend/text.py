@@ -62,5 +62,23 @@ def names_in(text: str) -> Iterator[str]:
 
 
 def renamed(text: str, replacements: dict[str, str]) -> str:
-    """The text with other text for some lower-case names."""
-    return _NAME.sub(lambda match: replacements.get((match[1] or "").lower(), match[0]), text)
+    """The text with other text for some lower-case names, except as keywords of arguments."""
+
+    def replacement(match: re.Match[str]) -> str:
+        new = replacements.get((match[1] or "").lower())
+        return match[0] if new is None or _is_keyword(text, *match.span()) else new
+
+    return _NAME.sub(replacement, text)
+
+
+def _is_keyword(text: str, start: int, end: int) -> bool:
+    if not re.match(r"\s*=(?![=>])", text[end:]):
+        return False
+    opened: list[int] = []
+    for bracket in _BRACKET.finditer(text, 0, start):
+        if bracket[0] in "([":
+            opened.append(bracket.start())
+        elif bracket[0] in ")]":
+            opened = opened[:-1]
+    before = squeezed(text[: opened[-1]]) if opened else ""
+    return bool(re.search(r"\w$", before)) and not before.endswith(("forall", "concurrent"))

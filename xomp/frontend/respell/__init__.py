@@ -1,5 +1,7 @@
 """Rewrites what Flang mishandles into source that it handles (see docs/frontend.md)."""
 
+from collections.abc import Iterable
+
 from xomp.frontend.respell import generic_loop, hints
 from xomp.frontend.respell.rule import Rule
 from xomp.frontend.source import Source
@@ -14,10 +16,10 @@ RULES: tuple[Rule, ...] = (
 )
 
 
-def respell(source: Source) -> None:
+def respell(source: Source, rules: Iterable[Rule]) -> None:
     """Each rule in turn sees all directives, outer ones first, also those that others wrote."""
     directives = source.root.find(Directive)
-    for rule in RULES:
+    for rule in rules:
         if matches := [directive for directive in directives if rule.applies_to(directive)]:
             for directive in matches:
                 if source.root in directive.ancestors():

@@ -16,6 +16,8 @@ class Rule:
     constructs: frozenset[str]
     clauses: frozenset[str]
     rewrite: Rewrite
+    symptom: str = ""
+    """If given, the rule waits until Flang's messages or FIR match this: it is costly or rare."""
 
     def applies_to(self, directive: Directive) -> bool:
         return (
@@ -25,6 +27,6 @@ class Rule:
         )
 
 
-def rule(*constructs: str, clauses: str = "") -> Callable[[Rewrite], Rule]:
+def rule(*constructs: str, clauses: str = "", symptom: str = "") -> Callable[[Rewrite], Rule]:
     """For directives that hold one of these constructs and have one of these clauses, if named."""
-    return lambda rewrite: Rule(frozenset(constructs), frozenset(clauses.split()), rewrite)
+    return lambda rewrite: Rule(frozenset(constructs), frozenset(clauses.split()), rewrite, symptom)
