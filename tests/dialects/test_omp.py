@@ -49,6 +49,8 @@ MALFORMED = [
     (f"omp.simd safelen(2) simdlen(4) {LOOP}", "'simdlen' exceeds 'safelen'"),
     (f"omp.simd safelen(0) {LOOP}", "must be at least 1"),
     (f"omp.taskloop grainsize(%n : i32) num_tasks(%n : i32) {LOOP}", "exclude each other"),
+    ("omp.depobj(%p : !llvm.ptr) append destroy", "exclude each other"),
+    ("omp.depobj(%p : !llvm.ptr) update(taskdependdepobj)", "needs an ordinary kind"),
     ("omp.cancel cancellation_construct_type(loop)", "closely nested in 'omp.wsloop'"),
     ("omp.atomic.write %p = %n hint(contended, uncontended) : !llvm.ptr, i32", "exclude"),
     ("omp.atomic.write %n = %n : i32, i32", "expected a reference, a pointer or a memref"),

@@ -43,11 +43,9 @@ LOOP = "do i = 1, 4\nk = i\nend do"
 SURROUNDINGS = {
     "atomic": "{}\nif (k == 1) k = 2",
     "declare": "{}",
-    "ordered depend": "!$omp do ordered(1)\ndo i = 1, 4\n{}\nend do",
     "ordered simd": "!$omp simd\ndo i = 1, 4\n{}\nk = i\n!$omp end ordered\nend do",
     "parallel": "{}\nk = k + 1\n!$omp end parallel",
     "scope": "{}\nk = 1\n!$omp end scope",
-    "taskwait": "{}",
     "": "{}\n" + LOOP,
 }
 

@@ -102,6 +102,7 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     # The C library
     "getenv": LLVMFunctionType([ptr], ptr),
     "malloc": LLVMFunctionType([i64], ptr),
+    "realloc": LLVMFunctionType([ptr, i64], ptr),
     "free": LLVMFunctionType([ptr]),
 }
 
@@ -132,6 +133,8 @@ class TaskFlag(IntFlag):
 
 DEPENDENCE = LLVMStructType.from_type_list([i64, i64, i8])
 """Address, length and `DependenceKind`. Only the address identifies the storage."""
+ALL_MEMORY = -1
+"""The address in a dependence on `omp_all_memory`."""
 
 
 class DependenceKind(IntEnum):

@@ -128,6 +128,10 @@ class ClauseTaskDepend(StrEnum):
     INOUT = "taskdependinout"
     MUTEXINOUTSET = "taskdependmutexinoutset"
     INOUTSET = "taskdependinoutset"
+    DEPOBJ = "taskdependdepobj"
+    """The variable is a depend object, and stands for the dependences in it. Not in MLIR."""
+    ALL_MEMORY = "taskdependallmemory"
+    """`inout` on every address, whichever variable is named. Not in MLIR."""
 
 
 class DataSharingClauseType(StrEnum):

@@ -16,7 +16,7 @@ from xomp.dialects.omp import thread_ops as threads
 from xomp.dialects.omp.base import OpenMPOp, RegionOp, require, rule
 from xomp.dialects.omp.control_clauses import CancelDirectiveNameClause
 from xomp.dialects.omp.data_clauses import MapClause
-from xomp.dialects.omp.enums import ClauseMapFlags, DataSharingClauseType
+from xomp.dialects.omp.enums import ClauseMapFlags, ClauseTaskDepend, DataSharingClauseType
 
 _MAY_WRAP: dict[type[Operation], tuple[type[Operation], ...]] = {
     loops.DistributeOp: (loops.WsloopOp, loops.SimdOp),
@@ -193,6 +193,14 @@ def dependences_are_whole(op: threads.OrderedOp) -> None:
     depth = op.doacross_num_loops.value.data if op.doacross_num_loops is not None else 0
     whole = depth and len(op.doacross_depend_vars) % depth == 0
     require(whole, "'depend_vec' must have 'doacross_num_loops' values for each iteration")
+
+
+@rule(threads.DepobjOp)
+def object_has_one_action(op: threads.DepobjOp) -> None:
+    actions = (op.depend_vars or op.append, op.update, op.destroy)
+    require(sum(map(bool, actions)) <= 1, "'depend', 'update' and 'destroy' exclude each other")
+    special = (ClauseTaskDepend.DEPOBJ, ClauseTaskDepend.ALL_MEMORY)
+    require(not op.update or op.update.data not in special, "'update' needs an ordinary kind")
 
 
 @rule(CancelDirectiveNameClause)

@@ -160,6 +160,22 @@ class TaskwaitOp(control.DependClause, control.NowaitClause):
 
 
 @irdl_op_definition
+class DepobjOp(control.DependClause):
+    """Makes a depend object hold a list of dependences. MLIR does not have it.
+
+    Or it adds them to the object's list, gives all of that list another kind, or frees it.
+    """
+
+    name = "omp.depobj"
+    depobj = operand_def(POINTER_LIKE)
+    append = opt_prop_def(UnitAttr)
+    update = opt_prop_def(attrs.ClauseTaskDependAttr)
+    destroy = opt_prop_def(UnitAttr)
+    FORMAT: ClassVar[str] = "($depobj : $type(depobj))$clauses$attributes"
+    SYNTAX: ClassVar[str] = "append$append | update($dependence(update)) | destroy$destroy"
+
+
+@irdl_op_definition
 class TaskyieldOp(OpenMPOp):
     """Lets the thread run another task."""
 

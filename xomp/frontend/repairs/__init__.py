@@ -4,12 +4,14 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from xomp.frontend.repairs import generic_loop
+from xomp.frontend.repairs import depend, doacross, generic_loop
 from xomp.rewrite import Pattern, apply_patterns
 
 PATTERNS: tuple[Pattern[Any], ...] = (
     # Keep one entry on a line.
     *generic_loop.PATTERNS,
+    *depend.PATTERNS,
+    *doacross.PATTERNS,
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from xomp.frontend.respell import generic_loop, hints
+from xomp.frontend.respell import depend, doacross, generic_loop, hints
 from xomp.frontend.respell.rule import Rule
 from xomp.frontend.source import Source
 from xomp.frontend.tree import Directive
@@ -12,6 +12,8 @@ RULES: tuple[Rule, ...] = (
     *hints.RULES,
     *generic_loop.RULES,
     # Then those that replace a construct or clause by others.
+    *doacross.RULES,
+    *depend.RULES,
     # Last those that mend data sharing, which the code from the earlier ones needs too.
 )
 

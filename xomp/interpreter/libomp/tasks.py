@@ -17,6 +17,7 @@ from xomp.interpreter.translate.values import shape_of
 
 _SHARED_KINDS = (DependenceKind.IN, DependenceKind.INOUTSET)
 """Successive tasks with one of these kinds do not depend on each other."""
+_ALL_MEMORY = runtime.ALL_MEMORY % 2**64
 
 
 @dataclass
@@ -103,9 +104,14 @@ class Tasks:
 
     def _depend(self, task: Task, count: int = 0, array: int = 0, *, record: bool = True) -> None:
         accesses = self._threads.me.task.accesses
-        for index in range(count):
-            address, _, kind = self._machine.load_fields(runtime.DEPENDENCE, array, index)
-            last = accesses.get(address, Access(0, [], []))
+        entries = (self._machine.load_fields(runtime.DEPENDENCE, array, n) for n in range(count))
+        named = [(address % 2**64, kind) for address, _, kind in entries]
+        if any(address == _ALL_MEMORY for address, _ in named):
+            named = [(address, DependenceKind.INOUT) for address in {_ALL_MEMORY: None} | accesses]
+        # An address that is new was last written by the latest task on all memory.
+        unnamed = accesses.get(_ALL_MEMORY, Access(0, [], []))
+        for address, kind in named:
+            last = accesses.get(address, unnamed)
             joins = kind == last.kind and kind in _SHARED_KINDS
             for other in last.earlier if joins else last.tasks:
                 if other.obligations and other is not task:

@@ -3,7 +3,7 @@
 from itertools import product
 from math import prod
 
-from xomp.dialects.diagnostics import unsupported
+from xomp.abi.runtime import DEPENDENCE
 from xomp.interpreter.events import Transfer
 from xomp.interpreter.libomptarget.devices import Device, Devices
 from xomp.interpreter.libomptarget.table import Item
@@ -148,11 +148,11 @@ class Routines:
 
     @external()
     def omp_target_memcpy_async(self, *arguments: int) -> int:
-        return self.omp_target_memcpy(*_without_dependences(arguments))
+        return self.omp_target_memcpy(*self._when_ready(arguments))
 
     @external()
     def omp_target_memcpy_rect_async(self, *arguments: int) -> int:
-        return self.omp_target_memcpy_rect(*_without_dependences(arguments))
+        return self.omp_target_memcpy_rect(*self._when_ready(arguments))
 
     @external()
     def omp_target_memset(self, address: int, byte: int, size: int, number: int) -> int:
@@ -165,11 +165,12 @@ class Routines:
 
     @external()
     def omp_target_memset_async(self, *arguments: int) -> int:
-        return self.omp_target_memset(*_without_dependences(arguments))
+        return self.omp_target_memset(*self._when_ready(arguments))
 
-
-def _without_dependences(arguments: tuple[int, ...]) -> tuple[int, ...]:
-    """An asynchronous copy that depends on nothing may as well happen at once."""
-    if arguments[-2] > 0:
-        raise unsupported("a copy that waits for depend objects", running_place())
-    return arguments[:-2]
+    def _when_ready(self, arguments: tuple[int, ...]) -> tuple[int, ...]:
+        """An asynchronous call may as well wait for its depend objects, and then happen at once."""
+        *rest, count, objects = arguments
+        wait = self._machine.externals["__kmpc_omp_taskwait_deps_51"]
+        for first in self._machine.load_words(objects, count) if count > 0 else ():
+            wait(0, 0, self._machine.load_fields(DEPENDENCE, first, -1)[0], first)
+        return tuple(rest)

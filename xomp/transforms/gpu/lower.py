@@ -39,7 +39,8 @@ _LOWERINGS: dict[type[Operation], Callable[[Builder, Team, Any], None]] = {
         synchronization.lower_atomic,
     ),
     **dict.fromkeys(
-        (omp.TaskOp, omp.TaskgroupOp, omp.TaskwaitOp, omp.TaskyieldOp), synchronization.run_at_once
+        (omp.TaskOp, omp.TaskgroupOp, omp.TaskwaitOp, omp.TaskyieldOp, omp.DepobjOp),
+        synchronization.run_at_once,
     ),
     **dict.fromkeys((omp.OrderedOp, omp.OrderedRegionOp), synchronization.run_at_once),
 }

@@ -39,6 +39,7 @@ _HANDLED = {
     ),
     omp.TaskgroupOp: "allocate task_reduction",
     omp.TaskwaitOp: "depend nowait",
+    omp.DepobjOp: "append depend destroy update",
     omp.OrderedOp: "doacross",
     omp.OrderedRegionOp: "",
     omp.CriticalDeclareOp: "hint",
@@ -84,7 +85,7 @@ _CLAUSE_OF = {field: clause for clause, fields in _IRREGULAR.items() for field i
 _NOT_CLAUSES = frozenset(
     {
         *("operandSegmentSizes", "sym_name", "cancel_directive", "applyees", "generatees"),
-        *("loop_lower_bounds", "loop_upper_bounds", "loop_steps", "loop_inclusive"),
+        *("loop_lower_bounds", "loop_upper_bounds", "loop_steps", "loop_inclusive", "depobj"),
         *("x", "v", "expr", "element_type", "atomic_control", "host_eval_vars", "kernel_type"),
     }
 )

@@ -27,6 +27,7 @@ from xomp.transforms.threads import (
 )
 from xomp.transforms.threads.clauses import check_clauses
 from xomp.transforms.threads.constructs import Handlers, apply_handlers, each_module
+from xomp.transforms.threads.depend import lower_depobj
 from xomp.transforms.threads.libomp import locked
 from xomp.transforms.threads.reach import Reaches
 
@@ -50,6 +51,7 @@ _LOWERINGS: Handlers = {
     omp.TaskOp: tasks.lower_task,
     omp.TaskgroupOp: tasks.lower_taskgroup,
     omp.TaskwaitOp: tasks.lower_taskwait,
+    omp.DepobjOp: lower_depobj,
     omp.TaskyieldOp: tasks.lower_taskyield,
 }
 

@@ -8,14 +8,14 @@ from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 
 from xdsl.dialects.builtin import i32, i64
-from xdsl.dialects.llvm import LLVMArrayType
 from xdsl.ir import SSAValue
 
 from xomp.abi.layout import size_of
-from xomp.abi.runtime import DEPENDENCE, TASK, DependenceKind, TaskField, TaskFlag
+from xomp.abi.runtime import TASK, TaskField, TaskFlag
 from xomp.dialects import llvm, omp
 from xomp.transforms.builder import Builder, Operand, ptr, struct
 from xomp.transforms.threads.constructs import erase, on_entry, replace_inside
+from xomp.transforms.threads.depend import dependences_of
 from xomp.transforms.threads.libomp import Thread
 from xomp.transforms.threads.outline import Captures, helper_function
 from xomp.transforms.threads.reductions import reductions_of
@@ -27,15 +27,6 @@ from xomp.transforms.threads.task_reductions import (
 
 ENTER_IF_DISCARDED = "xomp.enter_if_discarded"
 """Marks a task that starts with a cancellation point, and so can be entered just to clean up."""
-
-_Depend = omp.ClauseTaskDepend
-_DEPENDENCES = {
-    _Depend.IN: DependenceKind.IN,
-    _Depend.OUT: DependenceKind.INOUT,
-    _Depend.INOUT: DependenceKind.INOUT,
-    _Depend.MUTEXINOUTSET: DependenceKind.MUTEXINOUTSET,
-    _Depend.INOUTSET: DependenceKind.INOUTSET,
-}
 
 
 def lower_task(b: Builder, op: omp.TaskOp) -> None:
@@ -60,7 +51,6 @@ def lower_task(b: Builder, op: omp.TaskOp) -> None:
         b.store(b.resize(op.priority, i32), _field(b, task, TaskField.PRIORITY))
     if ENTER_IF_DISCARDED in op.attributes:
         b.store(b.address_of(_destructor(b, entry)), _field(b, task, TaskField.DESTRUCTOR))
-    dependences = _dependences(b, op)
 
     def defer() -> None:
         submit = "__kmpc_omp_task_with_deps" if dependences else "__kmpc_omp_task"
@@ -83,10 +73,11 @@ def lower_task(b: Builder, op: omp.TaskOp) -> None:
                 b.store(b.address_of(nothing), _field(b, task, TaskField.ENTRY))
             defer()
 
-    if op.if_expr:
-        b.if_else(op.if_expr, defer, run_now)
-    else:
-        defer()
+    with dependences_of(b, op) as dependences:
+        if op.if_expr:
+            b.if_else(op.if_expr, defer, run_now)
+        else:
+            defer()
     erase(op)
 
 
@@ -132,19 +123,6 @@ def _flags(b: Builder, op: omp.TaskOp) -> Operand:
     return b.select(op.final, b.const(flags | TaskFlag.FINAL, i32), flags) if op.final else flags
 
 
-def _dependences(b: Builder, op: omp.DependClause) -> tuple[Operand, ...]:
-    """The four arguments that list an op's dependences, if it has any."""
-    if not op.depend_vars:
-        return ()
-    type = LLVMArrayType(len(op.depend_vars), DEPENDENCE)
-    table = b.alloca(type)
-    for position, kind in enumerate(op.depend_kinds or ()):
-        address = b.convert("ptrtoint", op.depend_vars[position], i64)
-        entry = b.aggregate(DEPENDENCE, [address, 1, _DEPENDENCES[kind.data]])
-        b.store(entry, b.gep(type, table, 0, position))
-    return len(op.depend_vars), table, 0, 0
-
-
 def lower_taskgroup(b: Builder, op: omp.TaskgroupOp) -> None:
     begin_taskgroup(b, reductions_of(op, b.symbols, "task_reduction"), op.task_reduction_vars)
     b.inline(op.region, op.task_reduction_vars)
@@ -153,10 +131,11 @@ def lower_taskgroup(b: Builder, op: omp.TaskgroupOp) -> None:
 
 
 def lower_taskwait(b: Builder, op: omp.TaskwaitOp) -> None:
-    if dependences := _dependences(b, op):
-        Thread(b).call("__kmpc_omp_taskwait_deps_51", *dependences, int(op.nowait is not None))
-    else:
-        Thread(b).call("__kmpc_omp_taskwait")
+    with dependences_of(b, op) as dependences:
+        if dependences:
+            Thread(b).call("__kmpc_omp_taskwait_deps_51", *dependences, int(op.nowait is not None))
+        else:
+            Thread(b).call("__kmpc_omp_taskwait")
     erase(op)
 
 

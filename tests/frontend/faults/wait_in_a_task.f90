@@ -1,0 +1,4 @@
+! has: omp.taskwait depend\(taskdependin
+subroutine s(x)
+  !$omp taskwait depend(in: x)
+end subroutine
