@@ -32,7 +32,6 @@ REFUSALS = {
     "word = adjustl(word)": "needs '_FortranAAdjustl' of the Fortran runtime",
     "call elsewhere(x)": "'elsewhere_', which is not defined in the sources given",
     "x = omp_get_wtime()": "a GPU cannot run 'omp_get_wtime'",
-    "x = item%chosen()": "a call through a procedure pointer on a GPU",
     "wide = wide*x": "real(10) on a GPU is not supported",
 }
 

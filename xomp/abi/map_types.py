@@ -35,3 +35,7 @@ MAX_MEMBER_OF = 0xFFFF
 def member_of(position: int) -> int:
     """The bits that name the entry at this zero-based position as the parent."""
     return (position + 1) << MEMBER_OF_SHIFT
+
+
+TOKEN_BIT = 1 << 62
+"""Set in the address of a mapping that stands for no data, and serves only as a count."""

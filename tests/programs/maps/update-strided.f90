@@ -119,7 +119,7 @@ contains
   end subroutine
   subroutine deep(n)
     integer, intent(in) :: n
-    type(bag_t) :: bags(3)
+    type(bag_t), save :: bags(3)
     integer :: i
     do i = 1, 3
       bags(i) = bag_t(0, [0, 0])

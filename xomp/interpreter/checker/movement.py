@@ -1,6 +1,6 @@
 """Keeps the shadow in step as memory is allocated, mapped, copied and freed."""
 
-from xomp.abi.map_types import MapType
+from xomp.abi.map_types import TOKEN_BIT, MapType
 from xomp.dialects.diagnostics import Place
 from xomp.interpreter.checker.accesses import CheckingGuard
 from xomp.interpreter.checker.shadow import (
@@ -38,6 +38,8 @@ class Movement(Observer):
         self._shadow.fill(block.address, block.size, 0)
 
     def mapped(self, mapping: Mapping) -> None:
+        if mapping.begin & TOKEN_BIT:
+            return
         size = mapping.end - mapping.begin
         with self._diagnosis.blaming(mapping.item.name, mapping.item.place):
             if not self._guard.states(mapping.begin, size, "map", 0, HOST):

@@ -97,10 +97,6 @@ def _bind_intrinsic(b: Builder, op: Operation, name: str) -> None:
 def _bind_call(b: Builder, call: llvm.CallOp) -> None:
     name, arguments = callee_name(call), call.operands[call.callee is None :]
     if name is None:
-        source = call.operands[0].owner
-        if isinstance(source, llvm.LoadOp):
-            # The pointer would be the host's, in mapped data.
-            raise unsupported("a call through a procedure pointer on a GPU", call)
         return
     callee = b.symbols[name]
     assert isinstance(callee, llvm.FuncOp)

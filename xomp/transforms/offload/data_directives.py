@@ -21,6 +21,7 @@ from xomp.transforms.offload.entries import Entry, Flattener, label
 from xomp.transforms.offload.map_tree import erase_construct, read_tree, read_trees
 from xomp.transforms.offload.placement import Placement, place, readable
 from xomp.transforms.offload.presence import define_presence
+from xomp.transforms.offload.strided import StridedArrays
 from xomp.transforms.offload.transfers import as_written, call_data, device_number, refresh, update
 from xomp.transforms.stage import Device
 from xomp.transforms.symbols import Symbols
@@ -46,12 +47,15 @@ def enter_data(b: Builder, op: omp.TargetEnterDataOp) -> None:
     with _if_enabled(b, op):
         device, (roots, flattener) = device_number(b, op), _flatten(b, op)
         refresh(b, device, roots, ClauseMapFlags.TO)
+        StridedArrays(b, device, flattener.groups).open()
         call_data(b, "begin", device, flattener.entries())
 
 
 def exit_data(b: Builder, op: omp.TargetExitDataOp) -> None:
     with _if_enabled(b, op):
-        call_data(b, "end", device_number(b, op), _flatten(b, op)[1].entries(leaving=True))
+        device, (_, flattener) = device_number(b, op), _flatten(b, op)
+        call_data(b, "end", device, flattener.entries(leaving=True))
+        StridedArrays(b, device, flattener.groups).close()
 
 
 def update_data(b: Builder, op: omp.TargetUpdateOp) -> None:
@@ -96,9 +100,11 @@ def data_region(b: Builder, op: omp.TargetDataOp) -> None:
     lookups = [_Lookup.of(b, op, value, False) for value in op.use_device_addr_vars]
     lookups += [_Lookup.of(b, op, value, True) for value in op.use_device_ptr_vars]
     found = [lookup.entry for lookup in lookups]
+    strided = StridedArrays(b, device, flattener.groups)
 
     def begin() -> Sequence[SSAValue]:
         refresh(b, device, roots, ClauseMapFlags.TO)
+        strided.open()
         mapped = flattener.entries()
         bases = call_data(b, "begin", device, mapped + found).bases
         return [b.load(ptr, b.gep(ptr, bases, len(mapped) + n)) for n in range(len(found))]
@@ -112,6 +118,7 @@ def data_region(b: Builder, op: omp.TargetDataOp) -> None:
         for entry in leaving:
             entry.type &= ~MapType.PRESENT
         call_data(b, "end", device, leaving)
+        strided.close()
         refresh(b, device, roots, ClauseMapFlags.FROM)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from xdsl.dialects.builtin import ArrayAttr, ModuleOp, StringAttr, SymbolRefAttr, i32
 from xdsl.ir import Block, Operation, Region, SSAValue
@@ -10,6 +10,8 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xomp.abi import offload
 from xomp.dialects import llvm, omp
 from xomp.transforms.builder import Builder, ptr
+from xomp.transforms.offload.pointer_calls import called_signatures, pointed_to, signature_of
+from xomp.transforms.stage import Device
 from xomp.transforms.symbols import Symbols, set_visibility, symbol_name
 
 DECLARE_TARGET = "omp.declare_target"
@@ -19,7 +21,7 @@ DECLARE_TARGET = "omp.declare_target"
 _HOST_VARIABLE = re.compile(r"_Q(M\w+?|F)E[a-z0-9_]+|\w+_|__BLNK__")
 TYPE_DESCRIPTION = re.compile(r"_Q.*E[.X]dt[.X].*")
 
-_QUERIES = {
+QUERIES = {
     "omp_is_initial_device": None,
     "omp_get_device_num": offload.DEVICE_NUMBER_FIELD,
 }
@@ -58,16 +60,38 @@ def references(root: Operation) -> list[str]:
     return list(names)
 
 
+def link_name(name: str) -> str:
+    """The device's pointer to a linked global, or to the host's version of a procedure."""
+    return f"{name}_link"
+
+
 class Closure:
     """Follows references among the host's symbols, as device code would."""
 
-    def __init__(self, host: Symbols) -> None:
-        self.host = host
+    def __init__(self, host: Symbols, device: Device = "cpu") -> None:
+        self.host, self.device = host, device
         self.unified = shares_memory(host.module)
-        self._references = cache(self._references_of)
+        self._references = cache(references)
+        self._callees = cache(self._callees_in)
 
-    def _references_of(self, name: str) -> list[str]:
-        return references(self.host[name])
+    @cached_property
+    def callable(self) -> dict[str, llvm.FuncOp]:
+        """The procedures that device code may be given the host's pointer to.
+
+        A thunk is not among them: it finds the variables of its host in the host's memory.
+        """
+        return {
+            name: function
+            for function in pointed_to(self.host.module)
+            if ".thunk." not in (name := function.sym_name.data)
+            if self.device == "cpu" or (function.body.blocks and self.capture_clause(name))
+        }
+
+    def _callees_in(self, code: Operation) -> list[str]:
+        """What the calls through pointers in some code may lead to."""
+        if not (signatures := called_signatures(code)):
+            return []
+        return [name for name, each in self.callable.items() if signature_of(each) in signatures]
 
     def capture_clause(self, name: str) -> str | None:
         declared = self.host[name].attributes.get(DECLARE_TARGET)
@@ -101,12 +125,19 @@ class Closure:
             and not self.is_linked(name)
         ]
 
-    def reach(self, names: list[str]) -> tuple[list[str], list[str]]:
-        """The symbols to copy to the device, and the globals to link, starting from `names`."""
+    def reach(self, code: Operation) -> tuple[list[str], list[str]]:
+        """The symbols that an op needs copied to the device, and those that it needs linked."""
         copied: dict[str, None] = {}
         linked: dict[str, None] = {}
-        # An initialiser needs a constant address, so what it names is copied.
-        pending = [(name, True) for name in reversed(names)]
+        pending: list[tuple[str, bool]] = []
+
+        def visit(op: Operation) -> None:
+            linked.update(dict.fromkeys(self._callees(op)))
+            # An initialiser needs a constant address, so what it names is copied.
+            names = (*self._references(op), *self._callees(op))
+            pending.extend((name, not isinstance(op, llvm.GlobalOp)) for name in reversed(names))
+
+        visit(code)
         while pending:
             name, from_code = pending.pop()
             if name not in self.host:
@@ -115,25 +146,24 @@ class Closure:
                 linked[name] = None
             elif name not in copied:
                 copied[name] = None
-                is_code = not isinstance(self.host[name], llvm.GlobalOp)
-                pending += [(each, is_code) for each in reversed(self._references(name))]
+                visit(self.host[name])
         return list(copied), list(linked)
 
 
 class DeviceModule:
-    def __init__(self, closure: Closure, device: str) -> None:
+    def __init__(self, closure: Closure) -> None:
         self.closure = closure
         host = closure.host
         module = device_module_of(host.module)
         if module is None:
-            attributes = {offload.DEVICE_ATTRIBUTE: StringAttr(device)}
+            attributes = {offload.DEVICE_ATTRIBUTE: StringAttr(closure.device)}
             module = ModuleOp([], attributes, StringAttr(offload.DEVICE_MODULE))
             module.location = host.module.location
             host.module.body.block.add_op(module)
         self.symbols = Symbols(module)
         self.resident = closure.resident_variables()
         for name in self.resident:
-            self.copy([name, *closure.reach([name])[0]])
+            self.copy([name, *closure.reach(host[name])[0]])
 
     def copy(self, names: list[str]) -> None:
         for name in names:
@@ -141,8 +171,8 @@ class DeviceModule:
                 continue
             op = self.closure.host[name].clone()
             self.symbols.add(op)
-            if isinstance(op, llvm.FuncOp) and name.removesuffix("_") in _QUERIES:
-                self._answer(op, _QUERIES[name.removesuffix("_")])
+            if isinstance(op, llvm.FuncOp) and name.removesuffix("_") in QUERIES:
+                self._answer(op, QUERIES[name.removesuffix("_")])
             if isinstance(op, llvm.FuncOp | llvm.GlobalOp):
                 self._set_linkage(op)
             if not isinstance(op, llvm.GlobalOp):
@@ -174,8 +204,7 @@ class DeviceModule:
         return b.address_of(offload.DEVICE_ENVIRONMENT)
 
     def link_pointer(self, b: Builder, name: str) -> SSAValue:
-        """The address of the pointer to a linked global."""
-        pointer = f"{name}_link"
+        pointer = link_name(name)
         if pointer not in self.symbols:
             b.define(pointer, ptr)
         return b.address_of(pointer)

@@ -24,6 +24,7 @@ from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.offload.map_tree import MapNode
 from xomp.transforms.offload.placement import POINTER_SIZE, Placement, both
+from xomp.transforms.offload.sections import Section
 
 MOTION = MapType.TO | MapType.FROM
 MODIFIERS = MapType.IMPLICIT | MapType.CLOSE | MapType.PRESENT | MapType.OMPX_HOLD
@@ -105,17 +106,20 @@ class Entry:
     """Where this is false, the entry becomes a literal, which maps nothing."""
     has_gaps: SSAValue | None = None
     """Where this is true, the range holds more than the section's own elements."""
+    section: Section | None = None
+    """Its elements, if `StridedArrays` is to move them where there are gaps."""
     is_bookkeeping: bool = False
     """Whether the entry keeps descriptors right, and so ignores the user's map type."""
     is_pointee: bool = False
 
     def type_word(self, b: Builder, static: Operand) -> Operand:
         """The map type at run time, given the bits that do not depend on this entry's data."""
-        if self.has_gaps and self.type & (MapType.FROM | MapType.IMPLICIT):
+        dropped = MapType.IMPLICIT | (MapType.ALWAYS if self.section else MapType.NONE)
+        if self.has_gaps and self.type & (MapType.FROM | dropped):
             # The gaps come back too, so they must have been sent. And such ranges can interleave:
             # that must be an error, where the runtime would map an implicit one only in part.
             sent = MapType.TO if MapType.FROM in self.type else MapType.NONE
-            strided = b.binary("and", b.binary("or", static, int(sent)), ~int(MapType.IMPLICIT))
+            strided = b.binary("and", b.binary("or", static, int(sent)), ~int(dropped))
             static = b.select(self.has_gaps, strided, static)
         if self.active:
             idle = MapType.LITERAL | (self.type & MapType.TARGET_PARAM)
@@ -164,6 +168,8 @@ class Flattener:
             entry.parent = group[0] if group else None
             if group is None:
                 self.groups.append(group := [])
+                is_plain = not (node.children or node.mapper or self.keeps_always)
+                entry.section = place.section if is_plain else None
             group.append(entry)
         for child in place.children:
             if child.pointer is None or ClauseMapFlags.PTR_AND_OBJ in child.node.flags:

@@ -138,8 +138,10 @@ class KernelArguments:
         return receive
 
     def linked(self, name: str) -> Receiver:
-        """The address of a global's mapped copy, or else the host's."""
+        """The address of a global's mapped copy, or else the host's, as for any procedure."""
         address = self.b.address_of(name)
+        if isinstance(self.b.symbols[name], llvm.FuncOp):
+            return self.address(address)
         lookup = Entry(address, address, 0, MapType.IMPLICIT, is_pointee=True)
         self.flattener.groups.append([lookup])
         mapped, on_host = self.translated(lookup), self.address(address)

@@ -18,8 +18,9 @@ from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.builder import Builder, ptr
-from xomp.transforms.offload.device_module import Closure, DeviceModule, references
+from xomp.transforms.offload.device_module import Closure, DeviceModule
 from xomp.transforms.offload.entries import Entry
+from xomp.transforms.offload.host_code import redirect_calls, refuse_host_calls
 from xomp.transforms.offload.initial_thread import run_as_initial_thread
 from xomp.transforms.offload.kernel_arguments import KernelArguments, Parameters, Receiver
 from xomp.transforms.offload.launch import Grid, launch
@@ -27,6 +28,7 @@ from xomp.transforms.offload.map_arrays import build_arrays
 from xomp.transforms.offload.map_tree import erase_construct, read_tree
 from xomp.transforms.offload.placement import both, place, readable
 from xomp.transforms.offload.register import region_id_name, uses_devices
+from xomp.transforms.offload.strided import StridedArrays
 from xomp.transforms.offload.transfers import device_number, refresh
 from xomp.transforms.stage import Device
 from xomp.transforms.symbols import Symbols, set_visibility, symbol_name
@@ -85,10 +87,10 @@ def run_in_place(b: Builder, target: omp.TargetOp, reached: list[str] | None) ->
 
 
 class Outliner:
-    def __init__(self, closure: Closure, device: Device) -> None:
+    def __init__(self, closure: Closure) -> None:
         self.host = closure.host
-        self.device = device
-        self.module = DeviceModule(closure, device)
+        self.device = closure.device
+        self.module = DeviceModule(closure)
         self.default_may_be_host = any(
             name.startswith("omp_set_default_device") for name in self.host.by_name
         )
@@ -125,8 +127,11 @@ class Outliner:
         name = self.kernel(target, arguments, entries, links, copied)
         region_id = b.define(region_id_name(name), i8)
         refresh(b, number, arguments.roots, ClauseMapFlags.TO)
+        strided = StridedArrays(b, number, arguments.flattener.groups)
+        strided.open(is_kernel=True)
         arrays = build_arrays(b, entries, arguments.literals)
         launch(b, number, region_id, arrays, Grid.of(b, target))
+        strided.close()
         refresh(b, number, arguments.roots, ClauseMapFlags.FROM)
 
     def kernel(
@@ -172,7 +177,7 @@ class OutlineKernelsPass(ModulePass):
     device: Device = "cpu"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        closure = Closure(Symbols(op))
+        closure = Closure(Symbols(op), self.device)
         targets = _targets(op)
         for target in targets:
             for clause in (*LOWERED_EARLIER, "allocate_vars"):
@@ -182,11 +187,13 @@ class OutlineKernelsPass(ModulePass):
         nested = {inner for target in targets for inner in target.region.walk()}
         self.lower_in_place(closure.host, [each for each in targets if each in nested], {})
         targets = [target for target in targets if target not in nested]
-        reached = {target: closure.reach(references(target)) for target in targets}
+        reached = {target: closure.reach(target) for target in targets}
         if self.device == "host" or not (targets or uses_devices(closure.host)):
             self.lower_in_place(closure.host, targets, reached)
             return
-        outliner = Outliner(closure, self.device)
+        for target in targets if self.device == "cpu" else ():
+            refuse_host_calls(target, closure, reached[target][1])
+        outliner = Outliner(closure)
         # Functions go to the device as they are now, before their own target regions are lowered.
         for copied, _ in reached.values():
             outliner.module.copy(copied)
@@ -195,6 +202,8 @@ class OutlineKernelsPass(ModulePass):
             erase_construct(target)
         symbols = outliner.module.symbols
         self.lower_in_place(symbols, _targets(symbols.module), {})
+        if targets:
+            redirect_calls(outliner.module)
 
     def lower_in_place(
         self,

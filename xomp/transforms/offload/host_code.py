@@ -1,0 +1,129 @@
+"""Keeps device code out of the host's procedures, which would work on the host's variables.
+
+A pointer may hold a host address, so each call through one first looks up the device's version.
+Where there can be none, the call is refused, or else fails when it is made.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import filterfalse
+
+from xdsl.dialects.builtin import i32
+from xdsl.ir import Block, Operation
+
+from xomp.dialects import llvm
+from xomp.dialects.diagnostics import CompileError, place_of
+from xomp.transforms.builder import Builder, ptr
+from xomp.transforms.inline_runtime.routine import FATAL_ERROR
+from xomp.transforms.offload.device_module import (
+    QUERIES,
+    TYPE_DESCRIPTION,
+    Closure,
+    DeviceModule,
+    link_name,
+    references,
+)
+from xomp.transforms.offload.pointer_calls import pointed_to, unknown_callees
+from xomp.transforms.symbols import Symbols
+
+_FORTRAN_PROCEDURE = re.compile(r"_QM(?!__|iso_|ieee_|omp_lib).*|(?!_|omp_|kmp_)\w+_")
+_CALLS_BINDINGS = re.compile(
+    r"_FortranA(Destroy$|Finalize|Assign|\w+Deallocate|MoveAlloc|io\w+DerivedType).*"
+)
+_BINDING_TABLE = re.compile(r"_Q.*E[.X]v[.X].*")
+_NO_SOURCE = "'{}' has no device version, since it is not in the sources given"
+_NO_VERSION = "the procedure called here has no device version"
+
+
+def _stop(b: Builder, message: str) -> None:
+    path, line, _ = place_of(b.location) or ("unknown", 0, 0)
+    signature = llvm.LLVMFunctionType([ptr, ptr, i32])
+    b.call(FATAL_ERROR, signature, [b.string(message), b.string(path), line])
+
+
+def _is_foreign(op: Operation | None) -> bool:
+    """Whether this is a Fortran procedure from an object or a library."""
+    if not isinstance(op, llvm.FuncOp) or op.body.blocks:
+        return False
+    return _FORTRAN_PROCEDURE.fullmatch(op.sym_name.data) is not None
+
+
+def _direct_calls(root: Operation, symbols: Symbols) -> Iterator[tuple[Operation, str]]:
+    """The calls by name in an op, and in all that those lead to."""
+    pending, seen = [root], set[str]()
+    while pending:
+        for call in (op for op in pending.pop().walk() if isinstance(op, llvm.CallOp)):
+            source = call if call.callee else call.operands[0].owner
+            for name in references(source) if isinstance(source, Operation) else ():
+                yield call, name
+                if name not in seen and name in symbols:
+                    seen.add(name)
+                    pending.append(symbols[name])
+
+
+def _special_procedures(types: Sequence[str], symbols: Symbols) -> Iterator[str]:
+    """What flang-rt calls for these types and their components: `final`, assignment, I/O."""
+    pending, seen = list(types), set(types)
+    while pending:
+        if isinstance(symbol := symbols.by_name.get(name := pending.pop()), llvm.FuncOp):
+            yield name
+        elif symbol is not None and not _BINDING_TABLE.fullmatch(name):
+            pending += (new := [each for each in references(symbol) if each not in seen])
+            seen.update(new)
+
+
+def refuse_host_calls(target: Operation, closure: Closure, linked: Sequence[str]) -> None:
+    """For the CPU device, where the host's code is within reach."""
+    host, calls = closure.host, list(_direct_calls(target, closure.host))
+    for call, name in calls:
+        if _is_foreign(host.by_name.get(name)):
+            raise CompileError(_NO_SOURCE.format(name), call)
+    call = next((call for call, name in calls if _CALLS_BINDINGS.fullmatch(name)), None)
+    types = list(filter(TYPE_DESCRIPTION.fullmatch, linked)) if call else []
+    for procedure in _special_procedures(types, host):
+        on_device = {*closure.resident_variables(), *QUERIES}
+        if differing := on_device.intersection(closure.reach(host[procedure])[0]):
+            raise CompileError(
+                f"on a device, the Fortran runtime would call the host's '{procedure}' here, "
+                f"which uses '{min(differing)}'; call that procedure by name instead",
+                call,
+            )
+
+
+def _define_lookup(b: Builder, device: DeviceModule) -> llvm.FuncOp:
+    """It takes a procedure's address on either side, and gives the device's, or null."""
+    symbols = device.symbols
+    procedures = pointed_to(symbols.module, by_types=device.closure.device == "cpu")
+    function = symbols.function("xomp.device_version", [ptr], ptr, b.location)
+    b, (given,) = b.at_end(function.body.block), function.body.block.args
+    found = b.zero()
+    for name in device.closure.callable:
+        if link_name(name) in symbols and not _is_foreign(symbols[name]):
+            on_host = b.load(ptr, device.link_pointer(b, name))
+            found = b.select(b.icmp("eq", given, on_host), b.address_of(name), found)
+    # No launch may have said yet where the host has a procedure.
+    found = b.select(b.icmp("eq", given, 0), given, found)
+    for procedure in filterfalse(_is_foreign, procedures):
+        own = b.address_of(procedure)
+        found = b.select(b.icmp("eq", given, own), own, found)
+    b.ret(found)
+    return function
+
+
+def redirect_calls(device: DeviceModule) -> None:
+    symbols, lookup = device.symbols, None
+    for call in reversed(list(filter(unknown_callees, symbols.module.walk()))):
+        for use in unknown_callees(call):
+            b, operands = Builder.before(use.operation, symbols), use.operation.operands
+            lookup = lookup or _define_lookup(b, device)
+            operands[use.index] = b.call_function(lookup, operands[use.index]).results[0]
+        b = Builder.before(call, symbols)
+        with b.if_(b.icmp("eq", call.operands[0], 0)):
+            _stop(b, _NO_VERSION)
+    for function in list(symbols.module.ops) if device.closure.device == "cpu" else ():
+        if isinstance(function, llvm.FuncOp) and _is_foreign(function):
+            function.linkage = llvm.LinkageAttr("internal")
+            function.body.add_block(Block(arg_types=function.function_type.inputs))
+            b = Builder(symbols, function.body.block, function.location)
+            _stop(b, _NO_SOURCE.format(function.sym_name.data))
+            b.op("llvm.unreachable")

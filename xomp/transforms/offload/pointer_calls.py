@@ -1,0 +1,63 @@
+"""Which calls go through a pointer, and which procedures such a pointer may hold."""
+
+import re
+from collections.abc import Iterator
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Attribute, Block, Operation, Use
+
+from xomp.dialects import llvm
+from xomp.transforms.symbols import symbol_name
+
+Signature = tuple[tuple[Attribute, ...], tuple[Attribute, ...]]
+
+_TYPE_TABLE = re.compile(r"_Q.*E[.X]\w+[.X].*")
+"""What Flang makes to describe a derived type, such as the table of its bindings."""
+
+
+def _sources(use: Use, seen: set[Block]) -> Iterator[Use]:
+    value = use.operation.operands[use.index]
+    owner = value.owner
+    if isinstance(owner, Block) and {each.operation.name for each in owner.uses} == {"llvm.br"}:
+        if owner not in seen:
+            for branch in list(owner.uses):
+                yield from _sources(Use(branch.operation, owner.args.index(value)), seen | {owner})
+    elif isinstance(owner, Operation) and owner.name == "llvm.select":
+        yield from (source for index in (1, 2) for source in _sources(Use(owner, index), seen))
+    elif not isinstance(owner, llvm.AddressOfOp | llvm.ZeroOp):
+        yield use
+
+
+def unknown_callees(op: Operation) -> list[Use]:
+    """If this is a call: each operand that may supply its callee, and names no procedure."""
+    is_indirect = isinstance(op, llvm.CallOp) and op.callee is None
+    return list(_sources(Use(op, 0), set())) if is_indirect else []
+
+
+def called_signatures(root: Operation) -> set[Signature]:
+    calls = filter(unknown_callees, root.walk())
+    return {(tuple(call.operand_types[1:]), tuple(call.result_types)) for call in calls}
+
+
+def signature_of(function: llvm.FuncOp) -> Signature:
+    output = function.function_type.output
+    results = () if isinstance(output, llvm.LLVMVoidType) else (output,)
+    return function.function_type.inputs.data, results
+
+
+def _is_callee(use: Use) -> bool:
+    call = use.operation
+    return isinstance(call, llvm.CallOp) and call.callee is None and use.index == 0
+
+
+def pointed_to(module: ModuleOp, *, by_types: bool = False) -> list[llvm.FuncOp]:
+    """The procedures whose addresses are taken, with or without those in the tables of types."""
+    tops = (op for op in module.ops if not isinstance(op, ModuleOp))
+    users = (op for op in tops if by_types or not _TYPE_TABLE.fullmatch(symbol_name(op) or ""))
+    names = {
+        op.global_name.string_value()
+        for user in users
+        for op in user.walk()
+        if isinstance(op, llvm.AddressOfOp) and not all(map(_is_callee, op.result.uses))
+    }
+    return [op for op in module.ops if isinstance(op, llvm.FuncOp) and symbol_name(op) in names]
