@@ -34,18 +34,22 @@ def _extends(info: Operation | None, ancestor: Attribute, symbols: Symbols) -> b
     return False
 
 
-def implementations(call: fir.DispatchOp, symbols: Symbols) -> Iterator[tuple[fir.RecordType, str]]:
-    """Each type that the object of a type-bound call may have, with the procedure that it calls."""
-    declared = fir.scalar_type(call.object.type)
+def extensions(declared: Attribute, symbols: Symbols) -> Iterator[fir.RecordType]:
+    """The types that a polymorphic object may have, its declared type included."""
     for info in symbols.module.ops:
         if not isinstance(info, fir.TypeInfoOp) or not isinstance(info.type, fir.RecordType):
             continue
-        if info.abstract or not _extends(info, declared, symbols):
-            continue
-        for entry in (op for op in info.dispatch_table.walk() if isinstance(op, fir.DTEntryOp)):
+        if not info.abstract and _extends(info, declared, symbols):
+            yield info.type
+
+
+def implementations(call: fir.DispatchOp, symbols: Symbols) -> Iterator[tuple[fir.RecordType, str]]:
+    """Each type that the object of a type-bound call may have, with the procedure that it calls."""
+    for type in extensions(fir.scalar_type(call.object.type), symbols):
+        for entry in (op for op in symbols[type.type_name].walk() if isinstance(op, fir.DTEntryOp)):
             procedure = entry.proc.root_reference.data
             if entry.method == call.method and procedure in symbols:
-                yield info.type, procedure
+                yield type, procedure
 
 
 def _needed_by(op: Operation, symbols: Symbols) -> Iterator[str]:

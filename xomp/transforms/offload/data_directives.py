@@ -20,7 +20,7 @@ from xomp.transforms.offload.device_module import modules_of
 from xomp.transforms.offload.entries import Entry, Flattener, label
 from xomp.transforms.offload.map_tree import erase_construct, read_tree, read_trees
 from xomp.transforms.offload.placement import Placement, place, readable
-from xomp.transforms.offload.presence import define_presence
+from xomp.transforms.offload.presence import define_accessibility, define_presence
 from xomp.transforms.offload.strided import StridedArrays
 from xomp.transforms.offload.transfers import as_written, call_data, device_number, refresh, update
 from xomp.transforms.stage import Device
@@ -171,8 +171,11 @@ class LowerDataDirectivesPass(ModulePass):
     name = "omp-lower-data-directives"
 
     device: Device = "cpu"
+    check: bool = False
+    """The checker holds a program to what any device allows."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
+        define_accessibility(Symbols(op), self.device != "cuda" and not self.check)
         for module in modules_of(op):
             symbols = Symbols(module)
             in_place = module is not op or self.device == "host"

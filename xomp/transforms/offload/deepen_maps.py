@@ -11,15 +11,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr
+from xdsl.dialects.builtin import DictionaryAttr, ModuleOp, SymbolRefAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.abi.names import link_name, type_description_name
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.codegen.references import extensions
 from xomp.transforms.offload.expand_descriptors import DESCRIPTOR_FLAGS
 from xomp.transforms.offload.fir_maps import MapBuilder
-from xomp.transforms.offload.map_tree import MOTION, MapNode, Path, constructs_with_maps, read_trees
+from xomp.transforms.offload.map_tree import (
+    MOTION,
+    TYPE_MAPPERS,
+    MapNode,
+    Path,
+    constructs_with_maps,
+    read_trees,
+)
 from xomp.transforms.symbols import Symbols, symbol_name
 
 _DEFAULT = "_omp_default_mapper"
@@ -56,6 +65,22 @@ def _scope_of(op: Operation) -> str:
     return "F" if text == "_QQmain" else re.sub("^_QQ?", "", text).replace("P", "F")
 
 
+def _is_scalar(node: MapNode) -> bool:
+    return not isinstance(fir.data_type(node.op.var_ptr.type), fir.SequenceType)
+
+
+def _set_type_mappers(node: MapNode, mappers: dict[fir.RecordType, SymbolRefAttr]) -> None:
+    node.op.mapper_id = next(iter(mappers.values()))
+    node.op.attributes[TYPE_MAPPERS] = DictionaryAttr(
+        {
+            link_name(type_description_name(type.type_name)): SymbolRefAttr(
+                link_name(mapper.string_value())
+            )
+            for type, mapper in mappers.items()
+        }
+    )
+
+
 class Deepener:
     def __init__(self, module: ModuleOp) -> None:
         self.symbols = Symbols(module)
@@ -88,16 +113,45 @@ class Deepener:
 
     def mapper_for(self, type: Attribute, user: Operation) -> SymbolRefAttr | None:
         record = fir.scalar_type(type)
+        return self.mapper_of(record, user) if self.needs_mapper(record) else None
+
+    def needs_mapper(self, type: Attribute) -> bool:
+        return type in self.visible or (isinstance(type, fir.RecordType) and self.is_deep(type))
+
+    def mapper_of(self, record: Attribute, user: Operation) -> SymbolRefAttr:
+        assert isinstance(record, fir.RecordType)
         if record in self.visible:
             return SymbolRefAttr(self.visible[record])
-        if not isinstance(record, fir.RecordType) or not self.is_deep(record):
-            return None
         key = (record, frozenset(self.visible.values()))
         if key not in self.made:
             # Named before it is built, since a type can have allocatable components of itself.
             self.made[key] = self.symbols.unique(record.type_name + _DEEP)
             self.declare(self.made[key], record, user)
         return SymbolRefAttr(self.made[key])
+
+    def dynamic_types(self, node: MapNode) -> list[fir.RecordType]:
+        """Those that the data of a map can have in this program, if it is polymorphic."""
+        box = node.op.var_ptr.type
+        if not (node.is_pointee and fir.is_polymorphic(box)):
+            return []
+        types = extensions(fir.scalar_type(box), self.symbols)
+        return [type for type in types if type_description_name(type.type_name) in self.symbols]
+
+    def choose_by_type(self, node: MapNode, user: Operation) -> None:
+        """A mapper steps through an array by the size of its own type, and knows no extension."""
+        declared, types = fir.scalar_type(node.op.var_ptr.type), self.dynamic_types(node)
+        if any(map(self.needs_mapper, types)):
+            _set_type_mappers(node, {type: self.mapper_of(type, user) for type in types})
+        else:
+            node.op.mapper_id = self.mapper_for(declared, user)
+
+    def extends_deeply(self, node: MapNode) -> bool:
+        """Whether a dynamic type has more to follow than the declared one."""
+        types = self.dynamic_types(node)
+        added = (f for t in types if t != node.op.var_type for f in t.field_types[1:])
+        return any(type in self.visible for type in types) or any(
+            fir.is_allocatable(f) or self.needs_mapper(fir.unwrap_sequence(f)) for f in added
+        )
 
     def is_deep(self, record: fir.RecordType) -> bool:
         return has_allocatables(record) or self.is_restricted(record)
@@ -147,10 +201,10 @@ class Deepener:
         if fir.is_pointer(type):
             # The descriptor alone, as a copy of the whole record would move it.
             return b.map(address, flags, name, map_capture_type=omp.VariableCaptureKind.BY_COPY)
-        mapper = self.mapper_for(type, b.anchor)
         if not fir.is_allocatable(type):
-            return b.map(address, flags, name, mapper_id=mapper)
-        data = b.pointee(address, flags, mapper_id=mapper)
+            return b.map(address, flags, name, mapper_id=self.mapper_for(type, b.anchor))
+        data = b.pointee(address, flags)
+        self.choose_by_type(data, b.anchor)
         return MapNode(b.map(address, DESCRIPTOR_FLAGS, name).op, children=[data])
 
     def deepen(self, tree: MapNode, construct: omp.MapClause) -> None:
@@ -161,18 +215,22 @@ class Deepener:
             record = fir.unwrap_sequence(node.op.var_type)
             if node.mapper in self.invented:
                 node.op.mapper_id = None
-            if not isinstance(record, fir.RecordType) or node.mapper or node.is_partial:
+            if not isinstance(record, fir.RecordType) or node.is_partial or node.type_mappers:
+                continue
+            is_scalar = _is_scalar(node)
+            if node.op.mapper_id and node.mapper != self.visible.get(record):
+                if not is_scalar and record in self.dynamic_types(node):
+                    _set_type_mappers(node, {record: node.op.mapper_id})
                 continue
             if node.by_copy or node.flags & (ClauseMapFlags.PRIVATE | ClauseMapFlags.LITERAL):
                 continue
-            is_scalar = not fir.rank_of(node.op.var_ptr.type)
             is_the_element = in_mapper is not None and node is tree and not node.is_pointee
-            # A mapper knows only the declared type, and would leave an extension's part behind.
-            may_be_extended = (
-                fir.is_polymorphic(node.op.var_ptr.type) and record not in self.visible
-            )
-            if not is_scalar or not (node.children or is_the_element or may_be_extended):
-                node.op.mapper_id = self.mapper_for(record, construct)
+            is_class = fir.is_polymorphic(node.op.var_ptr.type) and record not in self.visible
+            # Its size is that of the dynamic type, and the declared type says all the rest.
+            is_shallow_class = is_class and not self.extends_deeply(node)
+            in_line = node.children or is_the_element or is_shallow_class
+            if node.mapper or not (is_scalar and in_line):
+                self.choose_by_type(node, construct)
             elif self.is_deep(record):
                 # A mapper would map the listed components a second time.
                 address = node.op.var_ptr

@@ -23,7 +23,7 @@ from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.offload.map_tree import MapNode
-from xomp.transforms.offload.placement import POINTER_SIZE, Placement, both
+from xomp.transforms.offload.placement import POINTER_SIZE, Placement, both, mapper_of
 from xomp.transforms.offload.sections import Section
 
 MOTION = MapType.TO | MapType.FROM
@@ -100,7 +100,8 @@ class Entry:
     size: Operand
     type: MapType
     name: str = ""
-    mapper: str | None = None
+    mapper: str | SSAValue | None = None
+    """The function, by name or by address."""
     parent: Entry | None = None
     active: SSAValue | None = None
     """Where this is false, the entry becomes a literal, which maps nothing."""
@@ -194,7 +195,7 @@ class Flattener:
             place.size,
             type,
             label(node, name),
-            node.mapper,
+            mapper_of(self.b, place),
             active=place.exists,
             has_gaps=place.has_gaps,
             is_pointee=place.pointer is not None,

@@ -13,7 +13,7 @@ from xdsl.ir import Region, SSAValue
 
 from xomp.dialects import llvm, omp
 from xomp.transforms.builder import Builder, ptr, struct
-from xomp.transforms.offload.launch import fail
+from xomp.transforms.offload.failure import fail
 from xomp.transforms.symbols import Symbols
 
 _SETS_CONTROL_VARIABLE = re.compile(r"omp_set_(?!(nest_)?lock)\w+")

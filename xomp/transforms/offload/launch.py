@@ -7,8 +7,8 @@ from xdsl.ir import Operation, SSAValue
 
 from xomp.abi import offload
 from xomp.dialects import llvm, omp
-from xomp.dialects.diagnostics import place_of
 from xomp.transforms.builder import Builder, Operand, constant_of
+from xomp.transforms.offload.failure import fail
 from xomp.transforms.offload.map_arrays import MapArrays
 
 LAUNCH = "__tgt_target_kernel"
@@ -17,8 +17,6 @@ SIZE_FIELDS = (offload.KernelField.TEAMS, offload.KernelField.THREADS)
 """Where the call and its struct hold the numbers of teams and threads, which a GPU revises."""
 COUNTS_TRIPS = "xomp.counts_trips"
 """On a launch whose trip count is that of the kernel's `distribute` loop, even if it is zero."""
-
-_STDERR = 2
 
 
 @dataclass(frozen=True)
@@ -88,10 +86,3 @@ def launch(
         call.attributes[COUNTS_TRIPS] = UnitAttr()
     with b.if_(b.icmp("ne", call.results[0], 0)):
         fail(b, "this target region could not be launched on device %d", b.resize(device, i32))
-
-
-def fail(b: Builder, message: str, *numbers: SSAValue) -> None:
-    """Ends the program with an error at the builder's location."""
-    where = b.string(str(place_of(b.location) or "xomp"))
-    b.call_runtime("dprintf", _STDERR, b.string(f"%s: error: {message}\n"), where, *numbers)
-    b.call_runtime("exit", 1)

@@ -5,17 +5,13 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, TensorType, i1, i8, i64
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from xomp.abi.map_types import MAX_MEMBER_OF, MapType, member_of
 from xomp.dialects import llvm
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.offload.entries import Entry
 from xomp.transforms.offload.placement import POINTER_SIZE
-
-
-def mapper_function(mapper: str) -> str:
-    return f".omp_mapper.{mapper}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +73,7 @@ def build_arrays(
             position += -(-size // POINTER_SIZE)
     by_value = int(MapType.LITERAL | MapType.TARGET_PARAM)
     names = [*(entry.name for entry in entries), *words]
-    mappers = [entry.mapper and mapper_function(entry.mapper) for entry in entries]
+    mappers = [entry.mapper for entry in entries]
     return MapArrays(
         count,
         bases,
@@ -90,7 +86,6 @@ def build_arrays(
 
 
 def _integers(b: Builder, stem: str, values: Sequence[Operand]) -> SSAValue:
-    """A constant array, or a copy of one with the run-time values filled in."""
     known = [_signed(value) if isinstance(value, int) else 0 for value in values]
     table = b.symbols.variable(
         stem,
@@ -100,12 +95,17 @@ def _integers(b: Builder, stem: str, values: Sequence[Operand]) -> SSAValue:
         constant=True,
         linkage="private",
     )
-    if all(isinstance(value, int) for value in values):
+    return _completed(b, table, values)
+
+
+def _completed(b: Builder, table: Operation, values: Sequence[Operand | str | None]) -> SSAValue:
+    """A constant array of words, or a copy of it with the run-time values filled in."""
+    if not any(isinstance(value, SSAValue) for value in values):
         return b.address_of(table)
     array = b.alloca(i64, len(values))
     b.copy(array, b.address_of(table), 8 * len(values))
     for position, value in enumerate(values):
-        if not isinstance(value, int):
+        if isinstance(value, SSAValue):
             b.store(value, b.gep(i64, array, position))
     return array
 
@@ -114,13 +114,14 @@ def _signed(word: int) -> int:
     return word - (1 << 64) if word >> 63 == 1 else word
 
 
-def _addresses(b: Builder, stem: str, symbols: Sequence[str | None]) -> SSAValue:
-    if not any(symbols):
+def _addresses(b: Builder, stem: str, values: Sequence[str | SSAValue | None]) -> SSAValue:
+    if not any(values):
         return b.zero()
+    symbols = [value if isinstance(value, str) else None for value in values]
     type = llvm.LLVMArrayType(len(symbols), ptr)
 
     def fill(b: Builder) -> SSAValue:
         addresses = {name: b.address_of(name) for name in dict.fromkeys(symbols) if name}
         return b.aggregate(type, [addresses[name] if name else 0 for name in symbols])
 
-    return b.address_of(b.define(stem, type, fill, constant=True, linkage="private"))
+    return _completed(b, b.define(stem, type, fill, constant=True, linkage="private"), values)

@@ -11,7 +11,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from xdsl.dialects.builtin import ArrayAttr, BoolAttr, DenseArrayBase, IntegerAttr, i64
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    BoolAttr,
+    DenseArrayBase,
+    DictionaryAttr,
+    IntegerAttr,
+    SymbolRefAttr,
+    i64,
+)
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from xomp.abi import descriptor, layout
@@ -24,6 +32,8 @@ MOTION = ClauseMapFlags.TO | ClauseMapFlags.FROM
 
 OPTIONAL = "xomp.optional"
 """On a map by copy: the variable may be absent, and then has a null address."""
+TYPE_MAPPERS = "xomp.type_mappers"
+"""On the map of polymorphic data: for the description of each dynamic type, the mapper to use."""
 
 
 @dataclass(eq=False)
@@ -48,6 +58,12 @@ class MapNode:
     @property
     def mapper(self) -> str | None:
         return self.op.mapper_id.root_reference.data if self.op.mapper_id else None
+
+    @property
+    def type_mappers(self) -> dict[str, str]:
+        table = self.op.attributes.get(TYPE_MAPPERS)
+        rows = table.data.items() if isinstance(table, DictionaryAttr) else ()
+        return {key: name.string_value() for key, name in rows if isinstance(name, SymbolRefAttr)}
 
     @property
     def by_copy(self) -> bool:

@@ -12,12 +12,12 @@ A component moves in a direction only if the construct's map type allows that to
 takes on the construct's modifiers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import layout, offload
@@ -26,9 +26,8 @@ from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.offload.entries import MODIFIERS, MOTION, Entry, Flattener, map_type_of
-from xomp.transforms.offload.map_arrays import mapper_function
 from xomp.transforms.offload.map_tree import MapNode, erase_construct, read_trees
-from xomp.transforms.offload.placement import both, place
+from xomp.transforms.offload.placement import both, mapper_function, place
 from xomp.transforms.symbols import Symbols
 
 _INHERITED = MODIFIERS | MapType.ALWAYS | MapType.DELETE
@@ -124,7 +123,12 @@ class MapperEmitter:
                 continue
             # The test ends the recursion of a mapper that reaches itself through a pointer.
             with b.if_(entry.active or b.icmp("ne", entry.begin, b.zero(ptr))):
-                b.call(mapper_function(entry.mapper), offload.MAPPER, (self.handle, *component))
+                b.call(entry.mapper, offload.MAPPER, (self.handle, *component))
+
+
+def _mappers_named(root: Operation) -> Iterator[tuple[Operation, str]]:
+    for node in (MapNode(op) for op in root.walk() if isinstance(op, omp.MapInfoOp)):
+        yield from ((node.op, name) for name in (node.mapper, *node.type_mappers.values()) if name)
 
 
 @dataclass(frozen=True)
@@ -136,9 +140,8 @@ class EmitMappersPass(ModulePass):
         pending = [each for each in op.ops if not isinstance(each, omp.DeclareMapperOp)]
         emitters: list[MapperEmitter] = []
         while pending:
-            for user in pending.pop().walk():
-                name = MapNode(user).mapper if isinstance(user, omp.MapInfoOp) else None
-                if name is None or mapper_function(name) in symbols:
+            for user, name in _mappers_named(pending.pop()):
+                if mapper_function(name) in symbols:
                     continue
                 mapper = symbols.by_name.get(name)
                 if not isinstance(mapper, omp.DeclareMapperOp):

@@ -15,6 +15,7 @@ from xomp.abi import descriptor, layout
 from xomp.dialects import llvm
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.transforms.offload.failure import fail
 from xomp.transforms.offload.map_tree import OPTIONAL, MapNode
 from xomp.transforms.offload.sections import Folder, Section
 
@@ -102,6 +103,31 @@ def _span_of(b: Builder, children: list[Placement]) -> tuple[SSAValue, Operand]:
     return begin, b.sub(b.convert("ptrtoint", end, i64), b.convert("ptrtoint", begin, i64))
 
 
+def _rank(b: Builder, box: SSAValue) -> SSAValue:
+    field = descriptor.Field.RANK
+    return b.resize(b.load(field.type, b.offset(box, field.offset)), i64)
+
+
+def mapper_function(mapper: str) -> str:
+    return f".omp_mapper.{mapper}"
+
+
+def mapper_of(b: Builder, data: Placement) -> str | SSAValue | None:
+    """A mapper function's name, or its address where the dynamic type decides."""
+    if not (data.node.type_mappers and data.pointer and data.exists):
+        return data.node.mapper and mapper_function(data.node.mapper)
+    box = readable(b, data.pointer, data.exists)
+    addendum = b.add(b.mul(_rank(b, box), descriptor.DIM_SIZE), descriptor.HEADER_SIZE)
+    description = b.load(ptr, b.offset(box, addendum))
+    chosen = b.zero()
+    for name, mapper in data.node.type_mappers.items():
+        is_it = b.icmp("eq", description, b.address_of(name))
+        chosen = b.select(is_it, b.address_of(mapper_function(mapper)), chosen)
+    with b.if_(b.all(data.exists, b.icmp("eq", chosen, 0))):
+        fail(b, "there is no mapper for the dynamic type of a polymorphic variable")
+    return chosen
+
+
 def describes_nothing(b: Builder, box: Placement) -> SSAValue:
     """Whether a descriptor's array has no bytes, and so can have no address on the device."""
     address = readable(b, box.base, box.exists)
@@ -113,5 +139,8 @@ def describes_nothing(b: Builder, box: Placement) -> SSAValue:
     rank = sum(each.size.data for each in dimensions if isinstance(each, llvm.LLVMArrayType))
     for number in range(rank):
         extent = b.offset(address, descriptor.dim_offset(number, descriptor.Dim.EXTENT))
-        size = b.mul(size, b.load(i64, extent))
+        count = b.load(i64, extent)
+        if rank == descriptor.MAX_RANK:
+            count = b.select(b.icmp("sgt", _rank(b, address), number), count, 1)
+        size = b.mul(size, count)
     return b.icmp("eq", size, 0)

@@ -41,6 +41,20 @@ def is_present(b: Builder, address: SSAValue, device: SSAValue) -> SSAValue:
     )[0]
 
 
+def define_accessibility(symbols: Symbols, reaches_host: bool) -> None:
+    """libomptarget denies that its CPU device can use the host's memory, even where it must."""
+    function = symbols.by_name.get("omp_target_is_accessible")
+    if not (isinstance(function, llvm.FuncOp) and reaches_host) or function.body.blocks:
+        return
+    function.linkage = llvm.LinkageAttr("internal")
+    function.body.add_block(body := Block(arg_types=function.function_type.inputs))
+    b = Builder(symbols, body, function.location)
+    # The numbers run from `omp_initial_device`, which is -1, to the host's own.
+    count = b.add(b.ask_runtime("omp_get_num_devices"), 1)
+    is_valid = b.icmp("ule", b.add(b.resize(body.args[-1], i32), 1), count)
+    b.ret(b.resize(is_valid, function.function_type.output))
+
+
 def define_presence(symbols: Symbols, in_place: bool) -> None:
     function = symbols.by_name.get(_IS_PRESENT)
     if not isinstance(function, llvm.FuncOp) or function.body.blocks:

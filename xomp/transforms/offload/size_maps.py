@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.context import Context
+from xdsl.dialects import arith
 from xdsl.dialects.builtin import ModuleOp, UnitAttr, i8
 from xdsl.ir import Attribute, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.abi import descriptor
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.transforms.offload.fir_maps import INDEX, MapBuilder, declaration_of, descriptor_of
@@ -43,22 +45,32 @@ def _resize(node: MapNode, bounds: Sequence[SSAValue], element: Attribute) -> No
     erase_unused_maps(old)
 
 
+def _dimension(b: MapBuilder, box: SSAValue, number: int) -> Sequence[SSAValue]:
+    """Extent and stride. Past its rank, an assumed-rank array has one element in each."""
+    if not fir.is_assumed_rank(box.type):
+        return b.dimension(box, number)[1:]
+    (rank,) = b.make(fir.BoxRankOp, [box], INDEX)
+    (exists,) = b.insert(arith.CmpiOp(b.index(number), rank, "slt"))
+    return b.choose(exists, lambda b: b.dimension(box, number)[1:], [b.index(1), b.index(0)])
+
+
 def size_described(b: MapBuilder, node: MapNode) -> None:
     """Data behind a descriptor, which has its strides and the size of an element."""
     box, given = node.op.var_ptr.type, _bounds_ops(node)
     rank, element = fir.rank_of(box), fir.scalar_type(box)
     if fir.is_assumed_rank(box):
-        raise unsupported("mapping an assumed-rank array", node.op)
-    if fir.is_polymorphic(box) and node.mapper and rank:
-        raise unsupported("mapping a polymorphic array through a mapper", node.op)
-    in_bytes = isinstance(element, fir.CharacterType) or (
-        fir.is_polymorphic(box) and not node.mapper
-    )
+        if fir.is_allocatable(box) or fir.is_pointer(box):
+            raise unsupported("mapping an assumed-rank allocatable or pointer", node.op)
+        rank = descriptor.MAX_RANK
+    has_dynamic_type = fir.is_polymorphic(box) and (bool(node.type_mappers) or not node.mapper)
+    if fir.is_polymorphic(box) and rank and not has_dynamic_type:
+        raise unsupported("a mapper for an array whose dynamic types are all unknown", node.op)
+    in_bytes = has_dynamic_type or isinstance(element, fir.CharacterType)
     if not rank and not in_bytes:
         return
 
     def ask(b: MapBuilder, box: SSAValue) -> list[SSAValue]:
-        answers = [part for number in range(rank) for part in b.dimension(box, number)[1:]]
+        answers = [part for number in range(rank) for part in _dimension(b, box, number)]
         return answers + list(b.make(fir.BoxEleSizeOp, [box], INDEX) if in_bytes else ())
 
     answers = b.inquire(node.op.var_ptr, ask)

@@ -13,7 +13,7 @@ from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.offload.entries import MOTION, Entry, is_refreshed, label, map_type_of
 from xomp.transforms.offload.map_arrays import MapArrays, build_arrays
-from xomp.transforms.offload.placement import Placement
+from xomp.transforms.offload.placement import Placement, mapper_of
 
 
 def device_number(b: Builder, construct: omp.DeviceClause) -> SSAValue:
@@ -55,9 +55,11 @@ def update(
 
 
 def _update_runs(b: Builder, device: SSAValue, place: Placement, type: MapType, name: str) -> None:
+    mapper = mapper_of(b, place)
+
     def copy(offset: Operand, size: Operand) -> None:
         begin = b.offset(place.base, offset)
-        entry = Entry(place.base, begin, size, type, name, place.node.mapper)
+        entry = Entry(place.base, begin, size, type, name, mapper)
         call_data(b, "update", device, [entry])
 
     assert place.section is not None
