@@ -40,6 +40,19 @@ llvm.func @main() -> i32 {
         omp.yield
       }
     }
+    omp.sections reduction(mod: task, @sum %total -> %own : !llvm.ptr) {
+      omp.section {
+      ^bb0(%copy: !llvm.ptr):
+        llvm.call @add_in_task(%copy, %three) : (!llvm.ptr, i32) -> ()
+        omp.terminator
+      }
+      omp.section {
+      ^bb0(%copy: !llvm.ptr):
+        llvm.call @add_in_task(%copy, %one) : (!llvm.ptr, i32) -> ()
+        omp.terminator
+      }
+      omp.terminator
+    }
     omp.terminator
   }
   %result = llvm.load %total : !llvm.ptr -> i32

@@ -179,7 +179,7 @@ def scan_is_inclusive_or_exclusive(op: loops.ScanOp) -> None:
 
 @rule(threads.OrderedOp, threads.OrderedRegionOp)
 def ordered_is_in_an_ordered_loop(op: OpenMPOp) -> None:
-    for wrapper in _enclosing_wrappers(op):
+    for wrapper in () if "par_level_simd" in op.properties else _enclosing_wrappers(op):
         if isinstance(wrapper, loops.WsloopOp):
             depth = wrapper.properties.get("ordered")
             require(depth is not None, "the enclosing loop has no 'ordered' clause")

@@ -11,7 +11,9 @@ from xomp.transforms.builder import ptr
 from xomp.transforms.codegen.arrays import allocation_size
 from xomp.transforms.codegen.converter import Converter, Results, rule, rule_for
 from xomp.transforms.codegen.tasks import pack_boxes, unpacked_boxes
+from xomp.transforms.codegen.values import Value
 from xomp.transforms.codegen.views import data_address, view_of_address
+from xomp.transforms.threads.constructs import wrappers_of
 
 _RIGID = (omp.LoopWrapper, omp.SectionsOp, omp.AtomicCaptureOp, omp.AtomicUpdateOp)
 """Ops whose regions have a fixed form, with no room for constants or allocas."""
@@ -72,11 +74,29 @@ def _operand(c: Converter, old: SSAValue) -> SSAValue:
     return data_address(c, old) if is_memref(old.type) else c.get(old)
 
 
+def _pin_variables(c: Converter, op: omp.OpenMPOp) -> dict[SSAValue, Value]:
+    """Gives each variable that a clause privatises in place an address that nothing else has.
+
+    A global's is otherwise made anew in each frame, and shared with the start of its common block.
+    Returns what they were.
+    """
+    if isinstance(op.parent_op(), omp.LoopWrapper):
+        return {}  # There is no room for code between wrappers, so the outermost has done it.
+    owners = wrappers_of(op.loop_nest) if isinstance(op, omp.LoopWrapper) else []
+    linear = (old for owner in owners for old in getattr(owner, "linear_vars", ()))
+    variables = (*linear, getattr(op, "event_handle", None))
+    outside = {old: c[old] for old in variables if old in c.values and not is_memref(old.type)}
+    c.values |= {old: c.offset(c.get(old), c.const(0)) for old in outside}
+    return outside
+
+
 @rule_for("omp", "llvm")
 def _copy(c: Converter, op: Operation) -> Results:
+    outside: dict[SSAValue, Value] = {}
     if isinstance(op, omp.OpenMPOp):
         _stored_types(op)
         pack_boxes(c, op)
+        outside = _pin_variables(c, op)
     new = type(op).create(
         operands=[_operand(c, old) for old in op.operands],
         result_types=[_operand_type(type) for type in op.result_types],
@@ -89,6 +109,7 @@ def _copy(c: Converter, op: Operation) -> Results:
     c.insert(new)
     for source, target in zip(op.regions, new.regions, strict=True):
         _copy_region(c, op, source, target)
+    c.values |= outside
     if isinstance(name := new.properties.get("sym_name"), StringAttr):
         new.properties["sym_name"] = StringAttr(link_name(name.data))
     return new.results

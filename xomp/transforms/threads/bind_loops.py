@@ -28,12 +28,14 @@ from xomp.transforms.threads.constructs import (
     erase,
     remove_clause,
 )
+from xomp.transforms.threads.lastprivate import KEEPS_INDEX
 
 Bind = omp.ClauseBindKind
 _IMPLIED_BINDING: dict[type, Bind] = {omp.TeamsOp: Bind.TEAMS, omp.ParallelOp: Bind.PARALLEL}
 
 
 def _bind(b: Builder, op: omp.LoopOp) -> None:
+    op.loop_nest.attributes[KEEPS_INDEX] = UnitAttr()
     implied = _IMPLIED_BINDING.get(type(enclosing(op)), Bind.THREAD)
     match op.bind_kind.data if op.bind_kind else implied:
         case Bind.THREAD:

@@ -41,7 +41,7 @@ _HANDLED = {
     omp.TaskwaitOp: "depend nowait",
     omp.DepobjOp: "append depend destroy update",
     omp.OrderedOp: "doacross",
-    omp.OrderedRegionOp: "",
+    omp.OrderedRegionOp: "simd",
     omp.CriticalDeclareOp: "hint",
     omp.AtomicReadOp: "hint memory_order",
     omp.AtomicWriteOp: "hint memory_order",

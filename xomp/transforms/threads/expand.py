@@ -4,6 +4,7 @@ Afterwards there is no `sections`, `taskloop`, `workshare`, `master`, `scan`, `l
 transformation, whatever the device.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.context import Context
@@ -35,6 +36,8 @@ from xomp.transforms.threads.iterations import Iterations
 from xomp.transforms.threads.outline import Captures
 from xomp.transforms.threads.scan import expand_scan
 from xomp.transforms.threads.taskloop import expand_taskloop
+
+_STATIC = omp.ClauseScheduleKindAttr(omp.ClauseScheduleKind.STATIC)
 
 
 def _sections(b: Builder, op: omp.SectionsOp) -> None:
@@ -150,6 +153,18 @@ def _unshared_loop(b: Builder, op: omp.WorkshareLoopWrapperOp) -> None:
     erase(op)
 
 
+def _make_reproducible(constructs: Sequence[omp.OpenMPOp]) -> None:
+    """Like loops give a thread the same iterations. Only `nowait` lets a program rely on that."""
+    loops = [
+        op
+        for op in constructs
+        if isinstance(op, omp.WsloopOp) and op.order and op.schedule_kind not in (None, _STATIC)
+        if op.order_mod is None or op.order_mod.data is omp.OrderModifier.REPRODUCIBLE
+    ]
+    for loop in loops if any(loop.nowait for loop in loops) else ():
+        loop.schedule_kind, loop.schedule_mod = _STATIC, None
+
+
 _EXPANSIONS: Handlers = {
     omp.SectionsOp: _sections,
     omp.WsloopOp: _linear,
@@ -172,5 +187,6 @@ class ExpandConstructsPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for symbols, constructs in each_module(op):
+            _make_reproducible(constructs)
             canonical_loops.expand_all(constructs, symbols)
             apply_handlers(_EXPANSIONS, constructs, symbols)

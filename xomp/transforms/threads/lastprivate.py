@@ -21,13 +21,18 @@ from xomp.dialects import fir, omp
 from xomp.transforms.builder import Builder
 from xomp.transforms.threads.constructs import (
     apply_handlers,
+    before_exits,
     building_in,
     each_module,
     empty_region,
     erase,
-    exits_of,
+    whole_loop,
     wrappers_of,
 )
+
+KEEPS_INDEX = "xomp.keeps_index"
+"""On the nest of a `loop` construct, which otherwise looks like that of `do` or `distribute`."""
+_BY_COPY = omp.VariableCaptureKind.BY_COPY
 
 
 def _mark(b: Builder, nest: omp.LoopNestOp) -> None:
@@ -87,21 +92,29 @@ def _add(b: Builder, op: Operation) -> SSAValue:
 
 def _keep_final_index(b: Builder, nest: omp.LoopNestOp) -> None:
     """The index of `simd` and `loop` is lastprivate, which Flang forgets for `loop`."""
-    match wrappers_of(nest), exits_of(nest.region):
-        case [omp.SimdOp() as simd], [exit]:
-            copies = simd.block_args("private_vars")
-            originals = dict[SSAValue, SSAValue](zip(copies, simd.private_vars, strict=True))
-        case _:
-            return
-    b = Builder.before(exit, b.symbols)
+    owners: list[Operation] = [*wrappers_of(nest)]
+    if KEEPS_INDEX not in nest.attributes and [type(op) for op in owners] != [omp.SimdOp]:
+        return
+    if (team := whole_loop(nest).parent_op()) and "omp.composite" in team.attributes:
+        owners.append(team)
+    originals: dict[SSAValue, SSAValue] = {
+        copy: original
+        for op in owners
+        if isinstance(op, omp.PrivateClause)
+        for copy, original in zip(op.block_args("private_vars"), op.private_vars, strict=True)
+    }
     for index, step in zip(nest.entry_block.args, nest.loop_steps, strict=True):
         stores = (use.operation for use in index.uses if isinstance(use.operation, fir.StoreOp))
-        original = next((originals.get(_undeclared(op.operands[1])) for op in stores), None)
-        if original is not None and _is_read(original):
+        variable = next((op.memref for op in stores if _undeclared(op.memref) in originals), None)
+        while variable is not None and _undeclared(variable) in originals:
+            variable = originals[_undeclared(variable)]
+        if variable is None or not _may_be_read(variable):
+            continue
+        for end in before_exits(b, nest.region):
             region = empty_region(b.location)
-            with building_in(b, omp.LastprivateOp.of(location=b.location, region=region)):
-                final = _add(b, arith.AddiOp(index, step))
-                b.insert(fir.StoreOp.create(operands=(final, original), location=b.location))
+            with building_in(end, omp.LastprivateOp.of(location=b.location, region=region)):
+                final = _add(end, arith.AddiOp(index, step))
+                end.insert(fir.StoreOp.create(operands=(final, variable), location=b.location))
 
 
 def _undeclared(address: SSAValue) -> SSAValue:
@@ -109,8 +122,20 @@ def _undeclared(address: SSAValue) -> SSAValue:
     return address if isinstance(owner, Block) or owner.name != "fir.declare" else owner.operands[0]
 
 
-def _is_read(variable: SSAValue) -> bool:
-    return any(not isinstance(use.operation, omp.PrivateClause) for use in variable.uses)
+def _may_be_read(variable: SSAValue) -> bool:
+    """Other procedures can read a dummy or a global, and the host what is mapped back."""
+    storage = _undeclared(variable)
+    owner = storage.owner.parent_op() if isinstance(storage.owner, Block) else storage.owner
+    if isinstance(owner, omp.TargetOp) and storage in owner.block_args("map_vars"):
+        entry = owner.map_vars[owner.block_args("map_vars").index(storage)].owner
+        is_own = isinstance(entry, omp.MapInfoOp) and entry.map_capture_type.data is _BY_COPY
+    else:
+        is_own = isinstance(owner, fir.AllocaOp | omp.PrivateClause)
+    return not is_own or any(not _privatizes(use.operation, variable) for use in variable.uses)
+
+
+def _privatizes(op: Operation, variable: SSAValue) -> bool:
+    return isinstance(op, omp.PrivateClause) and variable in op.private_vars
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,13 @@ from xomp.transforms.threads import (
     worksharing,
 )
 from xomp.transforms.threads.clauses import check_clauses
-from xomp.transforms.threads.constructs import Handlers, apply_handlers, each_module
+from xomp.transforms.threads.constructs import (
+    Handlers,
+    apply_handlers,
+    each_module,
+    enclosing,
+    wsloop_of,
+)
 from xomp.transforms.threads.depend import lower_depobj
 from xomp.transforms.threads.libomp import locked
 from xomp.transforms.threads.reach import Reaches
@@ -36,7 +42,6 @@ _lower_atomic = partial(atomics.lower_atomic, lock=partial(locked, name="atomic"
 _LOWERINGS: Handlers = {
     omp.ParallelOp: forks.lower_parallel,
     omp.LoopNestOp: worksharing.lower_loop,
-    omp.OrderedOp: worksharing.lower_doacross,
     omp.OrderedRegionOp: synchronization.lower_ordered,
     omp.SingleOp: synchronization.lower_single,
     omp.MaskedOp: synchronization.lower_masked,
@@ -64,6 +69,10 @@ _EARLIER_PASSES = {
 
 def _check_ready(op: omp.OpenMPOp) -> None:
     check_clauses(op)
+    if isinstance(op, omp.OrderedOp):
+        nest = enclosing(op)
+        if not isinstance(nest, omp.LoopNestOp) or not wsloop_of(nest):
+            raise CompileError("omp.ordered must be directly in a loop that is ordered", op)
     for clause, earlier in _EARLIER_PASSES.items():
         if getattr(op, clause, None):
             raise CompileError(f"{op.name} still has {clause}: run {earlier} first", op)

@@ -1,5 +1,7 @@
 """Regions that one thread runs at a time, or alone; barriers; and threadprivate variables."""
 
+from contextlib import nullcontext
+
 from xdsl.dialects.builtin import i32
 from xdsl.dialects.llvm import LLVMArrayType
 from xdsl.ir import Operation, SSAValue
@@ -26,7 +28,9 @@ def lower_critical(b: Builder, op: omp.CriticalOp) -> None:
 
 
 def lower_ordered(b: Builder, op: omp.OrderedRegionOp) -> None:
-    with Thread(b).between("__kmpc_ordered", "__kmpc_end_ordered"):
+    """The lanes of `simd` need nothing, as a loop with such a region is not told to vectorise."""
+    turn = ("__kmpc_ordered", "__kmpc_end_ordered")
+    with nullcontext() if op.par_level_simd else Thread(b).between(*turn):
         b.inline(op.region)
     erase(op)
 

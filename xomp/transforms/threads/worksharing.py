@@ -10,15 +10,15 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from xdsl.dialects.builtin import i32, i64
-from xdsl.dialects.llvm import LLVMArrayType
 from xdsl.ir import SSAValue
 
-from xomp.abi.runtime import DOACROSS_DIMENSION, Schedule, ScheduleModifier
+from xomp.abi.runtime import Schedule, ScheduleModifier
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.transforms.builder import Builder
-from xomp.transforms.threads.constructs import enclosing, erase, wrappers_of, wsloop_of
+from xomp.transforms.threads.constructs import erase, wrappers_of, wsloop_of
 from xomp.transforms.threads.counters import COUNTED, counted_schedule, team_to_count_for
+from xomp.transforms.threads.doacross import dependences
 from xomp.transforms.threads.iterations import Iterations, Range, chunk_size, static_schedule
 from xomp.transforms.threads.libomp import Thread, barrier, combine_copies, create_copies
 from xomp.transforms.threads.reductions import has_modifier, reductions_of
@@ -50,8 +50,10 @@ def lower_loop(b: Builder, nest: omp.LoopNestOp) -> None:
     with ExitStack() as scopes:
         for wrapper in wrappers:
             scopes.enter_context(_reducing(b, wrapper, len(wrappers) > 1 or bool(wsloop)))
-        if wsloop and wsloop.ordered is not None:
-            after_each = scopes.enter_context(_ordering(b, wsloop, iterations))
+        if wsloop and _is_ordered(wsloop):
+            after_each = partial(Thread(b).call, "__kmpc_dispatch_fini_8")
+        elif wsloop and wsloop.ordered is not None:
+            scopes.enter_context(dependences(b, iterations, wsloop.ordered.value.data))
         for wrapper in wrappers:
             if isinstance(wrapper, omp.DistributeOp):
                 team = (b.ask_runtime("omp_get_team_num"), b.ask_runtime("omp_get_num_teams"))
@@ -91,26 +93,6 @@ def _reducing(b: Builder, op: omp.LoopWrapper, shared: bool) -> Generator[None]:
 def _is_ordered(op: omp.WsloopOp) -> bool:
     """`ordered` alone is for ordered regions; with a number, it is for doacross."""
     return op.ordered is not None and op.ordered.value.data == 0
-
-
-@contextmanager
-def _ordering(
-    b: Builder, op: omp.WsloopOp, iterations: Iterations
-) -> Generator[Callable[[], None] | None]:
-    """Gives what must follow each iteration."""
-    thread = Thread(b)
-    if _is_ordered(op):
-        yield partial(thread.call, "__kmpc_dispatch_fini_8")
-        return
-    type = LLVMArrayType(len(iterations.loops), DOACROSS_DIMENSION)
-    dimensions = b.alloca(type)
-    for number, loop in enumerate(iterations.loops):
-        last = loop.index(b, b.max(b.sub(loop.count, 1), 0))
-        fields = [b.resize(value, i64) for value in (loop.first, last, loop.step)]
-        b.store(b.aggregate(DOACROSS_DIMENSION, fields), b.gep(type, dimensions, 0, number))
-    thread.call("__kmpc_doacross_init", len(iterations.loops), dimensions)
-    yield None
-    thread.call("__kmpc_doacross_fini")
 
 
 @contextmanager
@@ -163,20 +145,3 @@ def _dispatched(b: Builder, whole: Range, schedule: int, chunk: SSAValue) -> Gen
     yield Range(b.load(i64, first), b.add(b.load(i64, last), 1))
     b.br(request)
     b.resume(done)
-
-
-def lower_doacross(b: Builder, op: omp.OrderedOp) -> None:
-    """Each vector of indices names an iteration to wait for, or the one that is announced."""
-    nest = enclosing(op)
-    depth = len(nest.loop_steps) if isinstance(nest, omp.LoopNestOp) else 0
-    if op.doacross_num_loops is None or op.doacross_num_loops.value.data != depth:
-        raise unsupported("a doacross dependence on other loops than the collapsed ones", op)
-    kind = op.doacross_depend_type
-    is_source = kind is not None and kind.data is omp.ClauseDepend.SOURCE
-    thread, type = Thread(b), LLVMArrayType(depth, i64)
-    vector = b.alloca(type)
-    indices = [b.resize(index, i64) for index in op.doacross_depend_vars]
-    for start in range(0, len(indices), depth):
-        b.store(b.aggregate(type, indices[start : start + depth]), vector)
-        thread.call("__kmpc_doacross_post" if is_source else "__kmpc_doacross_wait", vector)
-    erase(op)
