@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from xomp.dialects import omp
-from xomp.transforms.threads.clauses import HANDLED, REFUSED_OPS, clauses_among
+from xomp.transforms.threads.clauses import HANDLED, clauses_among
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/constructs.md").read_text()
@@ -28,12 +28,11 @@ def test_the_page_lists_every_clause_of_every_op():
         assert clauses >= set(handled)
         expected[op.name] = (sorted(handled), sorted(clauses - set(handled)))
     assert {op: (yes, no) for (op,), yes, no in table("Clauses of each op")} == expected
-    assert all(f"`{op.name}` is refused" in PAGE for op in REFUSED_OPS)
 
 
 def test_no_op_with_clauses_escapes_the_check():
     with_clauses = {op for op in omp.OMP.operations if any(op.clause_templates())}
-    unchecked = {op.name for op in with_clauses - HANDLED.keys() - REFUSED_OPS.keys()}
+    unchecked = {op.name for op in with_clauses - HANDLED.keys()}
     assert unchecked <= {
         *("omp.cancellation_point", "omp.declare_mapper.info", "omp.map.bounds", "omp.map.info")
     }

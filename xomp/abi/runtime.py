@@ -103,6 +103,7 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     "getenv": LLVMFunctionType([ptr], ptr),
     "malloc": LLVMFunctionType([i64], ptr),
     "realloc": LLVMFunctionType([ptr, i64], ptr),
+    "aligned_alloc": LLVMFunctionType([i64, i64], ptr),
     "free": LLVMFunctionType([ptr]),
 }
 

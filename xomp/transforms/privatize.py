@@ -23,10 +23,10 @@ from xdsl.ir import Attribute, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import align_of, field_offset, llvm_type, size_of, storage_type
-from xomp.abi.runtime import LAST_PREDEFINED_ALLOCATOR
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.builder import Builder, constant_of, ptr, struct
+from xomp.transforms.builder import Builder, ptr, struct
+from xomp.transforms.threads import allocators
 from xomp.transforms.threads.constructs import (
     before_exits,
     each_module,
@@ -81,7 +81,10 @@ class _Item:
             request = (align_of(type), size_of(type), self._allocator_handle(b))
             storage = self.allocation = b.ask_runtime("omp_aligned_alloc", *request)
         self.copy = b.cast(storage or b.alloca(self.storage_type), self.type)
-        for region in (self.recipe.init_region, self.recipe.copy_region):
+        initialize = self.recipe.init_region
+        if self.allocator:
+            allocators.align_mallocs(b, initialize := initialize.clone(), self.allocator)
+        for region in (initialize, self.recipe.copy_region):
             if region.blocks:
                 self.copy = b.cast(_run(b, region, self.mold, self.copy)[0], self.type)
 
@@ -187,28 +190,27 @@ def _in_task(b: Builder, op: omp.TaskOp, items: Sequence[_Item]) -> None:
 
 
 def _items(b: Builder, op: omp.PrivateClause) -> list[_Item]:
-    allocators = _special_allocators(op)
+    handles = _special_allocators(op)
     items: list[_Item] = []
     arguments = op.block_args("private_vars")
     for name, mold, argument in zip(op.private_syms or (), op.private_vars, arguments, strict=True):
         recipe = b.symbols.by_name.get(name.string_value())
         if not isinstance(recipe, omp.PrivateClauseOp):
             raise CompileError(f"{name} is not an omp.private", op)
-        items.append(_Item(recipe, mold, argument.type, allocators.pop(mold, None)))
-    if allocators:
+        items.append(_Item(recipe, mold, argument.type, handles.pop(mold, None)))
+    if handles:
         raise unsupported("a user-defined allocator for this variable", op)
     return items
 
 
 def _special_allocators(op: omp.OpenMPOp) -> dict[SSAValue, SSAValue]:
-    """Takes the allocate clause off `op`. Predefined allocators all give ordinary memory."""
+    """Takes the allocate clause off `op`."""
     if not isinstance(op, omp.AllocateClause) or not op.allocate_vars:
         return {}
     pairs = list(zip(op.allocate_vars, op.allocator_vars, strict=True))
     op.set_clause("allocate_vars", ())
     op.set_clause("allocator_vars", ())
-    predefined = range(LAST_PREDEFINED_ALLOCATOR + 1)
-    return {variable: handle for variable, handle in pairs if constant_of(handle) not in predefined}
+    return {variable: handle for variable, handle in pairs if not allocators.is_predefined(handle)}
 
 
 def _privatize(b: Builder, op: omp.PrivateClause) -> None:
@@ -240,6 +242,8 @@ class PrivatizePass(ModulePass):
             for construct in reversed(constructs):
                 if isinstance(construct, omp.PrivateClause):
                     _privatize(Builder.before(construct, symbols), construct)
+                elif isinstance(construct, omp.AllocateDirOp):
+                    allocators.lower_directive(Builder.before(construct, symbols), construct)
                 elif _special_allocators(construct):
                     raise unsupported(f"a user-defined allocator on {construct.name}", construct)
             for recipe in constructs:

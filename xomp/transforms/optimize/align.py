@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import IntegerAttr, LocationAttr, ModuleOp, SymbolRefAttr, i64
-from xdsl.dialects.llvm import LLVMArrayType, LLVMFunctionType
+from xdsl.dialects.llvm import LLVMArrayType
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
@@ -27,7 +27,6 @@ LARGEST = 4 << 20
 """In bytes. The C library reuses aligned blocks less readily, which would waste large ones."""
 
 _ALLOCATOR = "xomp.allocate"
-_ALIGNED_ALLOC = LLVMFunctionType([i64, i64], ptr)
 
 
 def _define_allocator(symbols: Symbols, location: LocationAttr) -> None:
@@ -36,7 +35,7 @@ def _define_allocator(symbols: Symbols, location: LocationAttr) -> None:
 
     def aligned() -> Sequence[SSAValue]:
         rounded = b.binary("and", b.add(size, CACHE_LINE - 1), -CACHE_LINE)
-        return b.call("aligned_alloc", _ALIGNED_ALLOC, (CACHE_LINE, rounded)).results
+        return b.call_runtime("aligned_alloc", CACHE_LINE, rounded).results
 
     gains = b.icmp("ule", b.sub(size, SMALLEST), LARGEST - SMALLEST)
     b.ret(*b.if_else(gains, aligned, lambda: [b.ask_runtime("malloc", size)]))

@@ -28,6 +28,7 @@ from xomp.transforms.optimize.rewriting import (
     move_before,
     users,
 )
+from xomp.transforms.threads.allocators import is_predefined
 from xomp.transforms.threads.constructs import erase
 
 LARGEST_PRIVATE = 16384
@@ -132,6 +133,8 @@ def _keeps_copies_to_itself(op: Operation) -> bool:
     """A GPU thread cannot reach another's stack, and tasks share reductions through the runtime."""
     modifier = getattr(op, "reduction_mod", None)
     if not isinstance(op, _OWN_FRAME) or (modifier and modifier.data is omp.ReductionModifier.TASK):
+        return False
+    if not all(map(is_predefined, getattr(op, "allocator_vars", ()))):
         return False
     return not any(isinstance(inner, omp.ParallelOp) for inner in descendants(op))
 

@@ -16,6 +16,7 @@ BEFORE_PRUNING: tuple[Stage, ...] = (
 NORMALIZE: tuple[Stage, ...] = (
     Stage("omp-check-clauses", f"{__name__}.clauses:CheckClausesPass"),
     Stage("omp-bind-loops", f"{__name__}.bind_loops:BindLoopsPass"),
+    Stage("omp-place-allocators", f"{__name__}.place_allocators:PlaceAllocatorsPass"),
     Stage("omp-unbox-scalars", f"{__name__}.unbox:UnboxScalarsPass"),
     Stage("omp-mark-lastprivate", f"{__name__}.lastprivate:MarkLastprivatePass"),
 )

@@ -27,6 +27,7 @@ from xomp.transforms.threads.constructs import (
     enclosing,
     erase,
     exits_of,
+    is_device_code,
     on_entry,
     whole_loop,
     wsloop_of,
@@ -200,14 +201,6 @@ def _prepare(b: Builder, op: Operation | None, point: Point) -> Block:
             raise CompileError(f"{point.name} must be directly in what it cancels", point)
 
 
-def _is_device_code(op: Operation | None) -> bool:
-    return op is not None and (
-        isinstance(op, omp.TargetOp)
-        or "omp.declare_target" in op.attributes
-        or _is_device_code(op.parent_op())
-    )
-
-
 def _lower(symbols: Symbols, constructs: Sequence[omp.OpenMPOp]) -> None:
     cancelled = {op.parent_op() for op in constructs if isinstance(op, omp.CancelOp)}
     points = [op for op in constructs if isinstance(op, Point)]
@@ -216,10 +209,10 @@ def _lower(symbols: Symbols, constructs: Sequence[omp.OpenMPOp]) -> None:
     for region in regions:
         exits[region] = _prepare_parallel(Builder.before(region, symbols), region)
     # A request on the host does not reach a device, which may not even know of cancellation.
-    reaches_device = any(map(_is_device_code, cancelled))
+    reaches_device = any(map(is_device_code, cancelled))
     discards_tasks = any(isinstance(op, omp.ParallelOp | omp.TaskOp) for op in cancelled)
     for op in constructs if discards_tasks else ():
-        if _is_device_code(op) and not reaches_device:
+        if is_device_code(op) and not reaches_device:
             continue
         if isinstance(op, omp.WsloopOp) and regions and _needs_whole_team(op, cancelled):
             _skip_in_cancelled_region(op, symbols)

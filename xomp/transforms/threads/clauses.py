@@ -48,6 +48,7 @@ _HANDLED = {
     omp.AtomicUpdateOp: "hint memory_order",
     omp.AtomicCaptureOp: "hint memory_order",
     omp.CancelOp: "if",
+    omp.AllocateDirOp: "align allocator",
     omp.TargetOp: (
         "allocate depend device has_device_addr if in_reduction is_device_ptr map nowait "
         "ompx_bare private thread_limit"
@@ -59,8 +60,6 @@ _HANDLED = {
 }
 HANDLED: dict[type[Operation], list[str]] = {op: text.split() for op, text in _HANDLED.items()}
 """The clauses that are implemented, for each op that can have any."""
-
-REFUSED_OPS: dict[type[Operation], str] = {omp.AllocateDirOp: "the allocate directive"}
 
 _SUFFIXES = ("_vars", "_syms", "_byref", "_kinds", "_kind", "_mod")
 _IRREGULAR = {
@@ -84,7 +83,14 @@ _CLAUSE_OF = {field: clause for clause, fields in _IRREGULAR.items() for field i
 
 _NOT_CLAUSES = frozenset(
     {
-        *("operandSegmentSizes", "sym_name", "cancel_directive", "applyees", "generatees"),
+        *(
+            "operandSegmentSizes",
+            "sym_name",
+            "cancel_directive",
+            "applyees",
+            "generatees",
+            "varList",
+        ),
         *("loop_lower_bounds", "loop_upper_bounds", "loop_steps", "loop_inclusive", "depobj"),
         *("x", "v", "expr", "element_type", "atomic_control", "host_eval_vars", "kernel_type"),
     }
@@ -101,8 +107,6 @@ def clauses_among(fields: Iterable[str]) -> set[str]:
 
 
 def check_clauses(op: omp.OpenMPOp) -> None:
-    if type(op) in REFUSED_OPS:
-        raise unsupported(REFUSED_OPS[type(op)], op)
     if (handled := HANDLED.get(type(op))) is None:
         return
     operands = (name for name, _ in op.get_irdl_definition().operands if op.clause(name))

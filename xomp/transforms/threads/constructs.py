@@ -66,6 +66,14 @@ def enclosing(op: Operation) -> omp.OpenMPOp | None:
     return parent if parent is None or isinstance(parent, omp.OpenMPOp) else enclosing(parent)
 
 
+def is_device_code(op: Operation | None) -> bool:
+    return op is not None and (
+        isinstance(op, omp.TargetOp)
+        or "omp.declare_target" in op.attributes
+        or is_device_code(op.parent_op())
+    )
+
+
 def wrappers_of(op: Operation) -> list[omp.LoopWrapper]:
     """The loop wrappers directly around `op`, outermost first."""
     parent = op.parent_op()

@@ -105,15 +105,15 @@ def _describe_array(b: Builder, item: Reduction, original: SSAValue) -> list[Ope
     inside.store(mold, copy)
     box, data = inside.offset(copy, _DESCRIPTOR), inside.offset(copy, _DATA)
     item.initialize(inside, box, mold)
-    inside.copy(data, inside.load(ptr, box), _data_size(inside, box))
+    inside.copy(data, inside.load(ptr, box), data_size(inside, box))
     item.destroy(inside, box)
     inside.store(data, box)
     combine, inside, (_, copy) = _callback(b, "combine", 2)
     item.combine(inside, inside.load(ptr, copy), inside.offset(copy, _DESCRIPTOR))
-    return [b.add(_data_size(b, original), _DATA), initialize, 0, combine]
+    return [b.add(data_size(b, original), _DATA), initialize, 0, combine]
 
 
-def _data_size(b: Builder, box: SSAValue) -> SSAValue:
+def data_size(b: Builder, box: SSAValue) -> SSAValue:
     size = b.alloca(i64)
     b.store(b.load(i64, b.offset(box, Field.ELEM_LEN.offset)), size)
     rank = b.resize(b.load(Field.RANK.type, b.offset(box, Field.RANK.offset)), i64)

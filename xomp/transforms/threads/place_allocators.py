@@ -1,0 +1,123 @@
+"""`omp-place-allocators`: say which storage each `allocate` clause or directive is about.
+
+Flang names the user's variable. Afterwards a clause names an operand of `private`. A directive
+names one thing: a global, a descriptor, or an alloca that has no use before the directive.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp, UnitAttr, i64
+from xdsl.ir import Operation, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.dialects import fir, llvm, omp
+from xomp.dialects.diagnostics import CompileError, unsupported
+from xomp.transforms.optimize.rewriting import Cursor, descendants, move_before, users
+from xomp.transforms.threads.allocators import OF_DATA, is_predefined
+from xomp.transforms.threads.constructs import constructs_in, erase
+
+_VIEWS = fir.ConvertOp | fir.EmboxOp | fir.EmboxCharOp | fir.ReboxOp | fir.BoxAddrOp
+_ALLOCAS = fir.AllocaOp | llvm.AllocaOp
+
+
+def _declaration(value: SSAValue) -> fir.DeclareOp | None:
+    """Of the variable that a value stands for, also through a descriptor made for a clause."""
+    source = value.owner
+    if isinstance(source, _VIEWS):
+        return _declaration(source.operands[0])
+    if isinstance(source, fir.AllocaOp):
+        stores = (op for op in users(value) if isinstance(op, fir.StoreOp) and op.memref is value)
+        return next((_declaration(store.operands[0]) for store in stores), None)
+    return source if isinstance(source, fir.DeclareOp) else None
+
+
+def _earlier(op: Operation) -> Iterator[Operation]:
+    while op.prev_op is not None:
+        yield (op := op.prev_op)
+
+
+def _copy_by_hand(op: omp.OpenMPOp, original: fir.DeclareOp) -> fir.DeclareOp | None:
+    """Flang makes some constructs' copies without a recipe; those of `sections` come before it."""
+    for other in _earlier(op) if isinstance(op, omp.SectionsOp) else descendants(op):
+        if other is original:
+            break
+        if isinstance(other, fir.DeclareOp) and other.uniq_name == original.uniq_name:
+            return other
+    return None
+
+
+def _place_clause(op: omp.AllocateClause) -> None:
+    molds = op.private_vars if isinstance(op, omp.PrivateClause) else ()
+    variables: list[SSAValue] = []
+    handles: list[SSAValue] = []
+    for variable, handle in zip(op.allocate_vars, op.allocator_vars, strict=True):
+        if not is_predefined(handle) and (original := _declaration(variable)):
+            mold = next((mold for mold in molds if _declaration(mold) is original), None)
+            if mold and fir.is_polymorphic(mold.type) and not fir.is_pointer(mold.type):
+                raise unsupported("a user-defined allocator for a polymorphic variable", op)
+            if mold is None and (copy := _copy_by_hand(op, original)) and copy.next_op:
+                after = Cursor(copy.next_op)
+                allocator = after.convert(handle, i64)
+                after.add(omp.AllocateDirOp.of(varList=copy.results, allocator=allocator))
+                continue
+            variable = mold or variable
+        variables.append(variable)
+        handles.append(handle)
+    op.set_clause("allocate_vars", variables)
+    op.set_clause("allocator_vars", handles)
+
+
+def _storage(value: SSAValue) -> SSAValue:
+    source = value.owner
+    is_view = isinstance(source, fir.DeclareOp | fir.CoordinateOp | _VIEWS)
+    return _storage(source.operands[0]) if is_view else value
+
+
+def _delay(alloca: Operation, op: omp.AllocateDirOp) -> None:
+    """Moves a variable down to its directive, whose allocator may only be known there."""
+    values, delayed = set[SSAValue](alloca.results), list[Operation]()
+    for other in reversed([*_earlier(op)]):
+        if any(operand in values for inner in other.walk() for operand in inner.operands):
+            values.update(other.results)
+            delayed.append(other)
+    block, anchor = op.parent, op.next_op
+    assert block is not None
+    assert anchor is not None
+    is_elsewhere = not all(map(block.find_ancestor_op_in_block, users(alloca.results[0])))
+    if op.allocator in values or (is_elsewhere and alloca.parent is not block):
+        raise CompileError("an allocate directive must be with its variable's declaration", op)
+    move_before(alloca, op)
+    for other in delayed:
+        move_before(other, anchor)
+
+
+def _place_directive(op: omp.AllocateDirOp) -> None:
+    variables = tuple(op.varList)
+    op.set_clause("varList", ())
+    for variable in variables:
+        Cursor(op).add(single := op.clone())
+        if fir.is_allocatable(variable.type) or fir.is_pointer(variable.type):
+            single.attributes[OF_DATA] = UnitAttr()
+        storage = variable if OF_DATA in single.attributes else _storage(variable)
+        single.set_clause("varList", [storage])
+        if OF_DATA not in single.attributes and isinstance(storage.owner, _ALLOCAS):
+            _delay(storage.owner, single)
+    erase(op)
+
+
+@dataclass(frozen=True)
+class PlaceAllocatorsPass(ModulePass):
+    """Makes `allocate` clauses and directives name the storage that they are about."""
+
+    name = "omp-place-allocators"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        constructs = constructs_in(op)
+        clauses = [c for c in constructs if isinstance(c, omp.AllocateClause) and c.allocate_vars]
+        for construct in clauses:
+            _place_clause(construct)
+        for construct in constructs_in(op) if clauses else constructs:
+            if isinstance(construct, omp.AllocateDirOp):
+                _place_directive(construct)
