@@ -60,9 +60,9 @@ def test_what_flang_does_not_emit_is_an_error(xomp, directive, tmp_path):
 
 
 @pytest.mark.parametrize("engine", ["native", "interp"])
-@pytest.mark.parametrize("name", ["cancel-and-carry-on", "cancel-everything", "cancel-search"])
+@pytest.mark.parametrize("name", ["and-carry-on", "everything", "from-callee", "search"])
 def test_programs_agree_with_cancellation_on(xomp, name, engine):
-    program = ROOT / "tests/programs/host" / f"{name}.f90"
+    program = ROOT / "tests/programs/host" / f"cancel-{name}.f90"
     done = xomp("run", "--engine", engine, program, env={"OMP_CANCELLATION": "true"})
     assert done.stdout == program.with_suffix(".out").read_text(), done.stderr
 

@@ -59,6 +59,11 @@ class Reaches:
             seen.update(functions)
         return reach
 
+    def callees(self, call: llvm.CallOp) -> list[llvm.FuncOp]:
+        if call.callee is None:
+            return self._pointed_to
+        return [function] if (function := self._function_named_by(call)) else []
+
     def _contents(self, code: Operation) -> tuple[list[omp.OpenMPOp], list[llvm.FuncOp]]:
         if code not in self._read:
             constructs: list[omp.OpenMPOp] = []
@@ -66,8 +71,8 @@ class Reaches:
             for op in (op for region in code.regions for op in region.walk()):
                 if isinstance(op, omp.OpenMPOp):
                     constructs.append(op)
-                elif isinstance(op, llvm.CallOp) and op.callee is None:
-                    functions += self._pointed_to
+                elif isinstance(op, llvm.CallOp):
+                    functions += self.callees(op)
                 elif function := self._function_named_by(op):
                     functions.append(function)
             self._read[code] = constructs, list(dict.fromkeys(functions))
