@@ -1,6 +1,6 @@
 """`omp-defer-targets`: `nowait`, `depend` and `in_reduction` put a target construct in a task.
 
-What the region takes by value is copied when the task is made, not when it runs.
+What it takes by value, a descriptor included, is copied when the task is made, not when it runs.
 """
 
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.builder import Builder
+from xomp.transforms.offload.entries import is_whole_variable
 from xomp.transforms.offload.map_tree import (
     MOTION,
     MapNode,
@@ -56,7 +57,7 @@ def _move_into_task(op: _Deferrable, symbols: Symbols) -> omp.TaskOp:
 class Snapshot:
     """Rebuilds a task's maps inside it, on copies of the variables that are passed by value."""
 
-    def __init__(self, task: omp.TaskOp, target: omp.TargetOp, symbols: Symbols) -> None:
+    def __init__(self, task: omp.TaskOp, target: _Deferrable, symbols: Symbols) -> None:
         self.outside = Builder.before(task, symbols)
         self.inside = Builder.before(target, symbols)
         self.after = Builder.after(target, symbols)
@@ -80,6 +81,10 @@ class Snapshot:
         if not (tree.by_copy or is_private):
             return
         root = place(self.outside, tree)
+        is_entering = isinstance(self.target, omp.TargetEnterDataOp)
+        if is_entering and not is_whole_variable(root, self.outside):
+            # A dummy's descriptor may be part of a mapped record, and is attached by its address.
+            return
         if not tree.by_copy:
             self.redirect(tree, self.buffer(root))
             return
@@ -138,10 +143,10 @@ class DeferTargetsPass(ModulePass):
             construct.set_clause("depend_vars", ())
             if isinstance(construct, omp.TargetOp):
                 _reduce_through_maps(task, construct, symbols)
-                snapshot = Snapshot(task, construct, symbols)
-                for clause in clauses_of(construct) if is_deferred else ():
-                    for tree in read_trees(construct, clause):
-                        snapshot.take(tree)
+            snapshot = Snapshot(task, construct, symbols)
+            for clause in clauses_of(construct) if is_deferred else ():
+                for tree in read_trees(construct, clause):
+                    snapshot.take(tree)
             _move_maps_before(construct)
 
 

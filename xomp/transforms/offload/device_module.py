@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import ArrayAttr, ModuleOp, StringAttr, SymbolRefAttr
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from xomp.abi import offload
+from xomp.abi.names import link_name
 from xomp.dialects import llvm, omp
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.offload.pointer_calls import called_signatures, pointed_to, signature_of
@@ -16,9 +17,10 @@ from xomp.transforms.symbols import Symbols, set_visibility, symbol_name
 
 DECLARE_TARGET = "omp.declare_target"
 
-# Flang's names for a module's variables, the main program's, and a common block; and for the
-# description of a derived type, which `select type` knows by its address.
-_HOST_VARIABLE = re.compile(r"_Q(M\w+?|F)E[a-z0-9_]+|\w+_|__BLNK__")
+# Flang's names for a module's variables, the main program's, and a common block; for a procedure's
+# saved variables; and for the description of a derived type, which `select type` knows by address.
+_HOST_VARIABLE = re.compile(r"_Q(([MS][a-z0-9_]+)+|F(B\d+)?)E[a-z0-9_]+|\w+_|__BLNK__")
+_SAVED_LOCAL = re.compile(r"(?P<scope>_Q\w*)F(?P<procedure>[a-z0-9_]+)(B\d+)?E[a-z0-9_]+")
 TYPE_DESCRIPTION = re.compile(r"_Q.*E[.X]dt[.X].*")
 
 QUERIES = {
@@ -60,7 +62,7 @@ def references(root: Operation) -> list[str]:
     return list(names)
 
 
-def link_name(name: str) -> str:
+def pointer_name(name: str) -> str:
     """The device's pointer to a linked global, or to the host's version of a procedure."""
     return f"{name}_link"
 
@@ -72,6 +74,7 @@ class Closure:
         self.host, self.device = host, device
         self.unified = shares_memory(host.module)
         self._references = cache(references)
+        self._is_host_procedure = cache(self._stays_on_host)
         self._callees = cache(self._callees_in)
 
     @cached_property
@@ -112,7 +115,19 @@ class Closure:
         is_defined = variable.value is not None or bool(variable.body.blocks)
         if clause := self.capture_clause(name):
             return clause == omp.DeclareTargetCaptureClause.LINK or self.unified or not is_defined
+        if is_defined and (saved := _SAVED_LOCAL.fullmatch(name)):
+            return self._is_host_procedure(saved["scope"], saved["procedure"])
         return bool(_HOST_VARIABLE.fullmatch(name)) or not is_defined
+
+    def _stays_on_host(self, scope: str, procedure: str) -> bool:
+        """Otherwise the device has its own copy of the procedure's saved variables."""
+        name = link_name(f"{scope}P{procedure}")
+        if name not in self.host:
+            return False
+        if any(isinstance(op, omp.MapClause) for op in self.host[name].walk()):
+            return True
+        has_internal = any(each.startswith(f"{scope}F{procedure}P") for each in self.host.by_name)
+        return has_internal and not self.capture_clause(name)
 
     def resident_variables(self) -> list[str]:
         """The globals that are on the device from start to end."""
@@ -204,7 +219,7 @@ class DeviceModule:
         return b.address_of(offload.DEVICE_ENVIRONMENT)
 
     def link_pointer(self, b: Builder, name: str) -> SSAValue:
-        pointer = link_name(name)
+        pointer = pointer_name(name)
         if pointer not in self.symbols:
             b.define(pointer, ptr)
         return b.address_of(pointer)

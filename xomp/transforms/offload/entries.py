@@ -78,7 +78,7 @@ def is_refreshed(node: MapNode) -> bool:
     )
 
 
-def _is_whole_variable(place: Placement, b: Builder) -> bool:
+def is_whole_variable(place: Placement, b: Builder) -> bool:
     """Whether something is a local or a global of its own, and so part of nothing else."""
     source, type = place.base.owner, place.node.op.var_type
     if isinstance(source, llvm.AddressOfOp):
@@ -157,7 +157,7 @@ class Flattener:
             for data in root.children:
                 self.add(data, None, root.node.name)
                 # The descriptor is not mapped here, but it may be part of something that is.
-                if not _is_whole_variable(root, self.b):
+                if not is_whole_variable(root, self.b):
                     self.attach(data, root, root.node.name)
 
     def add(self, place: Placement, group: list[Entry] | None, name: str) -> None:

@@ -20,7 +20,7 @@ from xomp.transforms.offload.device_module import (
     TYPE_DESCRIPTION,
     Closure,
     DeviceModule,
-    link_name,
+    pointer_name,
     references,
 )
 from xomp.transforms.offload.pointer_calls import pointed_to, unknown_callees
@@ -98,7 +98,7 @@ def _define_lookup(b: Builder, device: DeviceModule) -> llvm.FuncOp:
     b, (given,) = b.at_end(function.body.block), function.body.block.args
     found = b.zero()
     for name in device.closure.callable:
-        if link_name(name) in symbols and not _is_foreign(symbols[name]):
+        if pointer_name(name) in symbols and not _is_foreign(symbols[name]):
             on_host = b.load(ptr, device.link_pointer(b, name))
             found = b.select(b.icmp("eq", given, on_host), b.address_of(name), found)
     # No launch may have said yet where the host has a procedure.
