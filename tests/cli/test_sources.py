@@ -197,3 +197,9 @@ def test_an_oversized_file_is_refused_unread(xomp):
     with open("huge.f90", "w") as file:
         file.truncate(1 << 30)
     assert "larger than the limit" in xomp("run", "huge.f90").stderr
+
+
+def test_a_chain_of_a_thousand_branches(xomp, write):
+    branches = "".join(f"else if (k == {n}) then\nj = {n}\n" for n in range(1, 1010))
+    source = f"k = 1005\nif (k == 0) then\n{branches}end if\nprint '(i0)', j\nend"
+    assert xomp("run", "--engine", "interp", write("chain.f90", source)).stdout == "1005\n"

@@ -1,7 +1,7 @@
 """Limits on input, far above what programs need, beyond which it is refused at once."""
 
 MAX_INPUT_BYTES = 512 << 20
-MAX_REGION_DEPTH = 1000
+MAX_REGION_DEPTH = 5000
 MAX_ATTRIBUTE_DEPTH = 200
 """Of types, attributes and locations, through aliases too."""
 MAX_ALIAS_BYTES = 16 << 20

@@ -19,7 +19,6 @@ from xomp.transforms.optimize.places import Access, Content, Places, Trait
 from xomp.transforms.optimize.rewriting import (
     Loop,
     ancestors,
-    defined_in,
     descendants,
     functions,
 )
@@ -81,20 +80,32 @@ class _Hoister:
         self.places = Places(module)
         self.effects = Effects(self.places)
         self.hoisted: dict[Hashable, SSAValue] = {}
+        self._destinations: dict[Hashable, dict[Operation, Operation | None]] = {}
+        """For each variable, the answer from inside each op. Deep nests then take linear time."""
 
     def destination(self, load: fir.LoadOp) -> Operation | None:
         """The outermost loop or parallel region that the load can leave."""
         variable, _ = _components(load.memref)
-        found = None
-        for op in ancestors(load):
-            if defined_in(variable, op):
-                break
-            access, effect = self.places.access(load.memref), self.effects.of(op)
-            if effect.may_write(access) or not _may_be_read_early(load, access):
-                break
-            if _is_destination(op, effect.reach):
-                found = op
-        return found
+        access = self.places.access(load.memref)
+        if not _may_be_read_early(load, access):
+            return None
+        home = (
+            variable.owner if isinstance(variable.owner, Operation) else variable.owner.parent_op()
+        )
+        known = self._destinations.setdefault((variable, access), {})
+        if not known and home is not None:
+            known.update(dict.fromkeys((home, *ancestors(home))))
+
+        def leaving(op: Operation | None) -> Operation | None:
+            if op is None or op in known:
+                return op and known[op]
+            effect, known[op] = self.effects.of(op), None
+            if not effect.may_write(access):
+                own = op if _is_destination(op, effect.reach) else None
+                known[op] = leaving(op.parent_op()) or own
+            return known[op]
+
+        return leaving(load.parent_op())
 
     def hoist(self, load: fir.LoadOp) -> None:
         if (anchor := self.destination(load)) is None:
