@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xomp import cache, toolchain
-from xomp.backend.link import ObjectCode, UndefinedSymbols, link_executable, link_library
+from xomp.backend.link import CLOSING, ObjectCode, UndefinedSymbols, link_executable, link_library
 from xomp.frontend.emit import emit_fir
 from xomp.launch import file_in_memory
 from xomp.options import Inputs, Options, is_fortran
@@ -115,7 +115,7 @@ def load_in_process(module: ModuleOp, options: Options, foreign: Sequence[str] =
 @functools.cache
 def loadable_fortran_runtime(*extras: str | Path) -> Path:
     """flang-rt, which is shipped as an archive, as a shared library with `extras` linked in."""
-    arguments = [*extras, toolchain.find_fortran_runtime()]
+    arguments = [*extras, *CLOSING, toolchain.find_fortran_runtime()]
     key = cache.key_of(*(cache.stamp(a) if isinstance(a, Path) else a for a in arguments))
     if (library := cache.load(key)) is None:
         cache.store(key, library := link_library(arguments))

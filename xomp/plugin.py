@@ -3,7 +3,7 @@
 xDSL refuses a plugin that registers a name that it has itself. All entry points are loaded before
 they are merged, though, so this module replaces xDSL's own entries for the dialects that xomp
 defines or completes, and for the `mlir` front end and target. In `xdsl-opt`, it also prints
-the errors of bad input without a traceback.
+the errors of bad input without a traceback, and keeps `-o` from replacing a source.
 
 With `XOMP_PLUGIN=0` in the environment it does nothing, and xDSL is as if xomp were not installed.
 """
@@ -11,6 +11,7 @@ With `XOMP_PLUGIN=0` in the environment it does nothing, and xDSL is as if xomp 
 import os
 import sys
 import traceback
+from argparse import ArgumentError, ArgumentParser
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -20,10 +21,13 @@ from typing import Any
 from xdsl.universe import XDSL_UNIVERSE, Universe
 from xdsl.utils.exceptions import DiagnosticException, ParseError
 
+from xomp.backend.tools import ToolError
 from xomp.dialects import TRACEBACK_VARIABLE
 from xomp.dialects.context import DIALECTS
 from xomp.dialects.diagnostics import CompileError, place_of_failure
-from xomp.options import FORTRAN_SUFFIXES, IR_SUFFIXES
+from xomp.launch import complain, drop_unwritten_output
+from xomp.options import FORTRAN_SUFFIXES, IR_SUFFIXES, Options
+from xomp.outputs import TEXT_SUFFIXES, check_output
 from xomp.transforms.pipeline import PASSES
 
 
@@ -37,7 +41,12 @@ def _frontend(suffix: str) -> Callable[[], Any]:
 
 def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     """Bad input is no fault of Python code, so its message comes without a traceback."""
-    if isinstance(error, CompileError):
+    if isinstance(error, BrokenPipeError):
+        drop_unwritten_output()
+    elif isinstance(error, OSError):
+        complain(f"{error.filename or 'xdsl-opt'}: error: {error.strerror or error}")
+        drop_unwritten_output()
+    elif isinstance(error, CompileError):
         print(error, file=sys.stderr)
     elif isinstance(error, DiagnosticException | ParseError):
         if isinstance(error, DiagnosticException) and (place := place_of_failure(error)):
@@ -47,9 +56,24 @@ def _report(kind: type[BaseException], error: BaseException, trace: TracebackTyp
         sys.__excepthook__(kind, error, trace)
 
 
+def _protect_sources(words: list[str]) -> None:
+    """`xdsl-opt` empties its output before it reads its input. It may replace other IR."""
+    parser = ArgumentParser(add_help=False, exit_on_error=False)
+    parser.add_argument("-o", "--output-file", type=Path)
+    try:
+        parsed, others = parser.parse_known_args(words)
+        if parsed.output_file:
+            files = [Path(word) for word in others if os.path.isfile(word)]
+            check_output(parsed.output_file, files, Options(), TEXT_SUFFIXES)
+    except (ArgumentError, ToolError) as error:
+        raise SystemExit(str(error)) from None
+
+
 def _install() -> Universe:
-    if Path(sys.argv[0]).name == "xdsl-opt" and not os.environ.get(TRACEBACK_VARIABLE):
-        sys.excepthook = _report
+    if Path(sys.argv[0]).name == "xdsl-opt":
+        _protect_sources(sys.argv[1:])
+        if not os.environ.get(TRACEBACK_VARIABLE):
+            sys.excepthook = _report
     XDSL_UNIVERSE.all_dialects.update(DIALECTS)
     XDSL_UNIVERSE.all_targets["mlir"] = _lazily("xomp.dialects.text.printer", "LosslessTarget")
     del XDSL_UNIVERSE.all_frontends["mlir"]

@@ -13,6 +13,14 @@ from pathlib import Path
 from xomp.backend.tools import ToolError, run_tool, scratch_folder
 
 SYSTEM_LIBRARIES = ("-Wl,--as-needed", "-lm", "-latomic")
+CLOSING = (
+    Path(__file__).with_name("closing.c"),
+    "-Wl,--wrap=_ZN7Fortran7runtime2io18FlushOutputOnCrashERKNS0_10TerminatorE",
+    "-Wl,--wrap=_ZN7Fortran7runtime2io16ExternalFileUnit8CloseAllERNS1_14IoErrorHandlerE",
+    "-Wl,--wrap=_ZN7Fortran7runtime2io7UnitMap8CloseAllERNS1_14IoErrorHandlerE",
+    "-Wl,--wrap=_ZN7Fortran7runtime2io7UnitMap8FlushAllERNS1_14IoErrorHandlerE",
+)
+"""Arguments of `cc` that go with flang-rt wherever it is linked."""
 _UNDEFINED = re.compile(r"undefined reference to `(.+)'|required symbol `(.+)' not defined")
 
 
@@ -83,6 +91,7 @@ def link_executable(code: ObjectCode, runtimes: Runtimes, foreign: Sequence[str]
         [
             *exports,
             *foreign,
+            *CLOSING,
             runtimes.fortran,
             # libomp comes first, or device code counts no devices. libomptarget loads all of LLVM,
             # and crashes if it is loaded but no image registers, so it comes only when called.

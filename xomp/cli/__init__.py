@@ -13,7 +13,7 @@ from xomp.backend.tools import ToolError, stop_tools
 from xomp.cli.arguments import parse_arguments
 from xomp.cli.commands import ACTIONS
 from xomp.dialects import TRACEBACK_VARIABLE
-from xomp.launch import report_signal
+from xomp.launch import ENDING_SIGNALS, complain, drop_unwritten_output, report_signal
 
 _FAILURE_STATUS = {"check": 2, "compare": 2}
 """For commands whose status 1 is a verdict on the program."""
@@ -29,22 +29,31 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    parsed = parse_arguments(sys.argv[1:] if words is None else words)
-    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+    try:
+        parsed = parse_arguments(sys.argv[1:] if words is None else words)
+    finally:
+        drop_unwritten_output()
+    for number in ENDING_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
     # IR lives until the end, so looking for garbage in it is wasted time, also at exit.
     gc.disable()
     try:
-        return ACTIONS[parsed.command](parsed)
+        status = ACTIONS[parsed.command](parsed)
+        if sys.stdout:
+            sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        return report_signal(parsed.command, signal.SIGPIPE)
     except Interrupted as interruption:
         return report_signal(parsed.command, interruption.args[0])
     except Exception as error:
         if os.environ.get(TRACEBACK_VARIABLE):
             traceback.print_exc()
-        print(_describe(error, parsed), file=sys.stderr)
+        complain(_describe(error, parsed))
         return _FAILURE_STATUS.get(parsed.command, 1)
     finally:
+        drop_unwritten_output()
         gc.freeze()
 
 
@@ -58,7 +67,7 @@ def _describe(error: Exception, parsed: Namespace) -> str:
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)
     summary = f"{type(error).__name__}: {error}".partition("\n")[0]
-    plugins = {str(path) for path in parsed.plugins or ()}
+    plugins = {str(path) for path in getattr(parsed, "plugins", None) or ()}
     if isinstance(error, SyntaxError) and error.filename in plugins:
         return f"{error.filename}:{error.lineno}:{error.offset}: error: {error.msg}"
     for frame in reversed(frames):

@@ -1,21 +1,22 @@
 """What each command of `xomp` does. Each takes the parsed arguments and gives the exit status."""
 
 import gc
-import os
 import sys
-import tempfile
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from xomp import driver, toolchain
 from xomp.backend.link import link_library
 from xomp.backend.tools import ToolError
 from xomp.cli.arguments import options_from
-from xomp.launch import file_in_memory, run_executable
+from xomp.launch import ending_promptly, file_in_memory, run_executable
 from xomp.options import Inputs, Options
+from xomp.outputs import check_output, write_output
+
+_OUTPUTS = ("output", "trace")
+"""Every option that names a file to write."""
 
 
 def run(parsed: Namespace) -> int:
@@ -28,20 +29,7 @@ def run(parsed: Namespace) -> int:
 
 def build(parsed: Namespace) -> int:
     inputs, options = _request(parsed)
-    output: Path = parsed.output
-    if output.exists() and any(map(output.samefile, parsed.files)):
-        raise ToolError.at(output, "the output would overwrite an input")
-    if not output.parent.is_dir():
-        raise ToolError.at(output, "its folder does not exist")
-    executable = driver.build_executable(inputs, options)
-    if output.exists() and not output.is_file():
-        output.write_bytes(executable)  # such as /dev/null, which must not be replaced
-        return 0
-    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".xomp-") as staging:
-        draft = Path(staging, output.name)
-        draft.touch(mode=0o777)
-        draft.write_bytes(executable)
-        os.replace(draft, output)
+    write_output(parsed.output, driver.build_executable(inputs, options), mode=0o777)
     return 0
 
 
@@ -85,7 +73,11 @@ def _request(parsed: Namespace) -> tuple[Inputs, Options]:
     options = options_from(parsed)
     if options.arch and options.device != "cuda":
         raise ToolError.general("--arch names a GPU, so it needs --device cuda")
-    return Inputs.sort(parsed.files), options
+    inputs = Inputs.sort(parsed.files)
+    for name in _OUTPUTS:
+        if output := getattr(parsed, name, None):
+            check_output(output, parsed.files, options)
+    return inputs, options
 
 
 def _argv(parsed: Namespace, inputs: Inputs) -> list[str]:
@@ -119,16 +111,21 @@ def _interpret(entry: str, parsed: Namespace, inputs: Inputs, options: Options, 
         runtime = driver.loadable_fortran_runtime(*hooks)
     foreign = inputs.link_arguments(options)
     libraries = [file_in_memory("foreign", link_library(foreign))] if foreign else []
+    trace = parsed.trace and file_in_memory("trace", b"")
     # Unlike a compilation, an interpreted program may make garbage for ever.
     gc.freeze()
     gc.enable()
-    return getattr(interpreter, entry)(
-        module,
-        _argv(parsed, inputs),
-        runtime_library=runtime,
-        libraries=libraries,
-        seed=parsed.seed or 0,
-        trace=parsed.trace,
-        stats=parsed.stats,
-        **more,
-    )
+    with ending_promptly(parsed.command):
+        status = getattr(interpreter, entry)(
+            module,
+            _argv(parsed, inputs),
+            runtime_library=runtime,
+            libraries=libraries,
+            seed=parsed.seed or 0,
+            trace=trace,
+            stats=parsed.stats,
+            **more,
+        )
+    if trace:
+        write_output(parsed.trace, trace.read_bytes())
+    return status

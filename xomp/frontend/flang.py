@@ -35,6 +35,7 @@ _NOISE = re.compile(
 )
 _LEFT_FOR_US = re.compile(r"^.*: not yet implemented: Unhandled clause \w+ in omp\.loop.*\n", re.M)
 """Flang leaves such a loop in FIR as it is, and `omp-bind-loops` lowers it."""
+_FILE_READ = re.compile(r"^ +\[.*?\) -> file (.+?)(?: replaces \[.*)?$", re.M)
 _MOST_LINES = 150
 _MLIR_BYTES = {
     **{byte: chr(byte) if 32 <= byte < 127 else f"\\{byte:02X}" for byte in range(256)},
@@ -71,6 +72,10 @@ class Flang:
     def preprocess(self) -> str:
         """The source with its macros and included files expanded, valid in either source form."""
         return self._run(["-E", "-fpreprocess-include-lines"], None)
+
+    def files_read(self) -> list[Path]:
+        """The source and all that it includes, even files of macros, which leave no line marker."""
+        return list(map(Path, _FILE_READ.findall(self._run(["-fdebug-dump-provenance"], None))))
 
     def symbol_table(self, text: str) -> str:
         # Its modules are not the program's, so they get a folder of their own.

@@ -139,6 +139,8 @@ class Libc:
     def flush(self) -> None:
         """Writes out what the program printed, even if it stopped at a fault."""
         LIBC.fflush(None)
+        if self._machine.libraries.units_are_lost:
+            return
         procedures = self._machine.procedures
         self._exit_handlers = [h for h in self._exit_handlers if h not in procedures.signatures]
         self.exit(0)

@@ -25,6 +25,12 @@ class Libraries:
     def has_runtime(self) -> bool:
         return self._runtime is not None
 
+    @property
+    def units_are_lost(self) -> bool:
+        """Whether flang-rt failed while it closed its units; see `backend/closing.c`."""
+        flag = self.find("xomp_units_are_lost")
+        return bool(flag and ctypes.c_int.from_address(flag).value)
+
     def find(self, name: str) -> int | None:
         for library in self._all:
             if (symbol := getattr(library, name, None)) is not None:
