@@ -11,6 +11,7 @@ from xdsl.utils.lexer import Input, Span
 
 from xomp.dialects.context import make_context
 from xomp.dialects.diagnostics import CompileError, Place
+from xomp.dialects.omp.list_items import note_list_items
 from xomp.dialects.text.limits import MAX_INPUT_BYTES, PYTHON_FRAMES
 from xomp.dialects.text.operations import OperationParser
 from xomp.dialects.text.trim import trim_unused
@@ -36,7 +37,8 @@ def parse_module(
 ) -> ModuleOp:
     """Like `read_module`, but raises xDSL's `ParseError`, as `xdsl-opt` expects."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
-    parser = OperationParser(context, _decode(source, filename), filename)
+    text = _decode(source, filename)
+    parser = OperationParser(context, text, filename)
     # Parsing makes many objects and no garbage, so collections would only cost time.
     was_collecting = gc.isenabled()
     gc.disable()
@@ -44,6 +46,8 @@ def parse_module(
         module = parser.parse_module(allow_implicit_module)
         if module.location is UNKNOWN_LOC:
             module.location = parser.location_at(0)
+        if "omp.map.info" in text and " loc(" in text:
+            note_list_items(module)
         return module
     except ParseError:
         raise

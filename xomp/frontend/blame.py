@@ -16,12 +16,14 @@ _OWN_FAULT = re.compile(
 _PLACE = re.compile(r"^(.+:\d+:\d+): error: ", re.M)
 
 _WAYS_ROUND = {
+    "target.*'fir.call' op": "make the internal procedure that it calls a module procedure",
+    "target (data|enter|exit|update)": "give each list item a directive of its own",
     "target": "move the body of the construct into a `declare target` procedure",
     "declare": "move the directive to the program unit that uses it",
     "atomic": "use `critical` instead",
+    "": "move the body of the construct into a procedure",
 }
-"""By the first word of the directive."""
-_USUAL_WAY_ROUND = "move the body of the construct into a procedure"
+"""By a pattern for the directive's name and Flang's reason. The first match counts."""
 
 
 def is_flangs_fault(error: FlangError) -> bool:
@@ -39,8 +41,9 @@ def blame(error: FlangError, source: Source) -> ToolError:
         where = place[1] if place else f"{source.flang.source}:1:1"
         return ToolError.at(where, f"Flang could not compile this file ({reason})")
     place = source.shown(culprit.place)
-    way_round = _WAYS_ROUND.get(culprit.name.partition(" ")[0], _USUAL_WAY_ROUND)
-    if len(culprit.leaves) > 1:
+    case = f"{culprit.name}: {reason}"
+    way_round = next(way for pattern, way in _WAYS_ROUND.items() if re.match(pattern, case))
+    if len(culprit.leaves) > 1 and error.crash:
         way_round = f"write its constructs as separate directives, or {way_round}"
     return source.error(
         culprit,

@@ -12,7 +12,7 @@ from xomp.frontend.blame import blame
 from xomp.frontend.flang import Flang, FlangError, adapt_mpi_header
 from xomp.frontend.respell import RULES, respell
 from xomp.frontend.respell.rule import Rule
-from xomp.frontend.source import ALIAS, Source
+from xomp.frontend.source import Source
 from xomp.frontend.statements import Kind, split_label
 from xomp.frontend.text import squeezed
 from xomp.frontend.tree import Directive, Unit
@@ -82,7 +82,7 @@ def respell_and_compile(source: Source, rules: Sequence[Rule] = RULES) -> Emitte
     if isinstance(outcome, FlangError):
         raise outcome
     directives = {source.shown(place): directive for place, directive in writer.written.items()}
-    return Emitted(ALIAS.sub("", outcome), directives, source.marks)
+    return Emitted(outcome, directives, source.marks)
 
 
 def modules_defined(source: Source) -> Iterator[str]:

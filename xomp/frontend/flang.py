@@ -37,6 +37,8 @@ _LEFT_FOR_US = re.compile(r"^.*: not yet implemented: Unhandled clause \w+ in om
 """Flang leaves such a loop in FIR as it is, and `omp-bind-loops` lowers it."""
 _FILE_READ = re.compile(r"^ +\[.*?\) -> file (.+?)(?: replaces \[.*)?$", re.M)
 _MOST_LINES = 150
+_ALIAS = re.compile(r"__xomp\d+")
+"""Ends a name from `Source.alias`. Without it, the FIR and messages have the user's name."""
 _MLIR_BYTES = {
     **{byte: chr(byte) if 32 <= byte < 127 else f"\\{byte:02X}" for byte in range(256)},
     **{ord("\\"): "\\\\", ord('"'): "\\22"},
@@ -86,7 +88,7 @@ class Flang:
         # At -O2 Flang inlines array intrinsics, which a GPU could not call in flang-rt.
         level = 2 if self.options.device == "cuda" else min(self.options.level, 2)
         fir = self._run(["-emit-fir", f"-O{level}", *_PRINTING, *_STAGING], text)
-        return self._with_users_paths(fir, _location)
+        return self._with_users_paths(_ALIAS.sub("", fir), _location)
 
     def shown(self, path: str) -> str:
         """A path that Flang has seen, as messages and locations give it."""
@@ -129,6 +131,7 @@ class Flang:
 
     def _in_users_terms(self, messages: str) -> str:
         messages = self._with_users_paths(_LEFT_FOR_US.sub("", messages), _location)
+        messages = _ALIAS.sub("", messages)
         messages = _MLIR_STYLE.sub(r"\2:\3:\4: \1: ", _NOISE.sub("", messages))
         return self._with_users_paths(f"\n{messages}", "\n{}".format).lstrip()
 

@@ -22,7 +22,7 @@ def load(emitted: Emitted, name: str, context: Context, *, trim: bool = True) ->
         if isinstance(op, omp.OpenMPOp) and place and place in emitted.directives:
             ops_of[emitted.directives[place]].append(op)
     for place, directive in emitted.directives.items():
-        audit(directive, place, ops_of[directive], module)
+        audit(directive, place, ops_of[directive])
         for op in ops_of[directive]:
             for mark in directive.marks:
                 if mark.op == op.name:

@@ -19,8 +19,6 @@ from xomp.frontend.unparse import Writer
 from xomp.frontend.vocabulary import Association
 
 _PREPROCESSED = re.compile(r"^[ \t]*#|i *n *c *l *u *d *e[ \t]*\w*['\"&]|__[a-z]+__", re.I | re.M)
-ALIAS = re.compile(r"__xomp\d+(?![\da-z])")
-"""Ends a new name for a user's variable. It is taken out of the FIR, which then has the old one."""
 
 
 class Source:
@@ -92,7 +90,7 @@ def _as_plain_fortran(node: Node) -> Sequence[Node] | None:
         return None
     if node.name == "declare target":
         node.clauses = node.named("to", "enter", "link")
-        return None if node.clauses or node.argument else ()
+        return None if node.unit.kind == "module" and (node.clauses or node.argument) else ()
     probe = f"block; integer :: {SITE_PREFIX}{node.site}; end block"
     return [*build(node, probe if node.site else ()), *node.body]
 
@@ -101,14 +99,18 @@ def _read(path: Path) -> str:
     return path.read_bytes().decode(errors="surrogateescape")
 
 
+def _identity(line: Line) -> object:
+    return line.place.line, line.kind, squeezed(line.text)
+
+
 def _expanded(flang: Flang) -> Iterator[Line]:
     """The preprocessor moves code to other lines and columns. Where that is all, it moves back."""
     path, fixed = str(flang.source.absolute()), flang.is_fixed_form
-    originals: dict[str, dict[tuple[int, str], Line]] = {}
+    originals: dict[str, dict[object, Line]] = {}
     for line in read_lines(flang.preprocess(), path, fixed):
         path = line.place.path
         if path not in originals:
             written = read_lines(_read(Path(path)), path, fixed) if Path(path).is_file() else ()
-            originals[path] = {(each.place.line, squeezed(each.text)): each for each in written}
-        original = originals[path].get((line.place.line, squeezed(line.text)))
+            originals[path] = {_identity(each): each for each in written}
+        original = originals[path].get(_identity(line))
         yield original or line

@@ -9,7 +9,7 @@ from xomp.dialects.place import Place
 from xomp.frontend.text import masked
 
 _LAST_COLUMN = 72
-_LINE_MARKER = re.compile(r'#line "(.*)" (\d+)$')
+_LINE_MARKER = re.compile(r'#line (?:"(.*)" )?(\d+)$')
 _OTHER_DIRECTIVE = re.compile(r"(?:\s*!|[c*])(?:dir\$|\$ompx|\$omx)", re.I)
 _FREE_SENTINEL = re.compile(r"\s*!\$(omp)?(?=[\s&]|$)", re.I)
 _FIXED_SENTINEL = re.compile(r"[!c*]\$(omp|(?=[ \d]{3}| *\t))", re.I)
@@ -53,7 +53,7 @@ def read_lines(source: str, path: str, fixed: bool) -> Iterator[Line]:
     for physical in source.removeprefix("\ufeff").split("\n"):
         physical, number = physical.removesuffix("\r"), number + 1
         if marker := _LINE_MARKER.match(physical):
-            path, number = marker[1], int(marker[2]) - 1
+            path, number = marker[1] or path, int(marker[2]) - 1
             continue
         parts = _fixed_parts(physical) if fixed else _free_parts(physical, is_open)
         if parts is None:

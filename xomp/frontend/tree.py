@@ -158,6 +158,8 @@ class Clause:
             self._halves()[0].strip() if modifiers is None else ", ".join(modifiers),
             ", ".join(self.items if items is None else items),
         ]
+        if not halves[1]:
+            return replace(self, argument="")
         if self.name in LIST_FIRST:
             halves.reverse()
         return replace(self, argument=": ".join(filter(None, halves)))

@@ -17,6 +17,7 @@ from xomp.dialects.omp.control_clauses import *  # noqa: F403
 from xomp.dialects.omp.data_clauses import *  # noqa: F403
 from xomp.dialects.omp.declaration_ops import *  # noqa: F403
 from xomp.dialects.omp.enums import *  # noqa: F403
+from xomp.dialects.omp.list_items import LISTED as LISTED
 from xomp.dialects.omp.loop_ops import *  # noqa: F403
 from xomp.dialects.omp.target_ops import *  # noqa: F403
 from xomp.dialects.omp.thread_ops import *  # noqa: F403

@@ -4,7 +4,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from xomp.frontend.repairs import depend, doacross, generic_loop
+from xomp.frontend.repairs import depend, doacross, generic_loop, implicit_maps
 from xomp.rewrite import Pattern, apply_patterns
 
 PATTERNS: tuple[Pattern[Any], ...] = (
@@ -12,6 +12,7 @@ PATTERNS: tuple[Pattern[Any], ...] = (
     *generic_loop.PATTERNS,
     *depend.PATTERNS,
     *doacross.PATTERNS,
+    *implicit_maps.PATTERNS,
 )
 
 

@@ -2,7 +2,16 @@
 
 from collections.abc import Iterable
 
-from xomp.frontend.respell import depend, doacross, generic_loop, hints
+from xomp.frontend.respell import (
+    declare_target,
+    depend,
+    doacross,
+    generic_loop,
+    hints,
+    implicit_maps,
+    implicit_sharing,
+    list_items,
+)
 from xomp.frontend.respell.rule import Rule
 from xomp.frontend.source import Source
 from xomp.frontend.tree import Directive
@@ -15,6 +24,10 @@ RULES: tuple[Rule, ...] = (
     *doacross.RULES,
     *depend.RULES,
     # Last those that mend data sharing, which the code from the earlier ones needs too.
+    *declare_target.RULES,
+    *list_items.RULES,
+    *implicit_sharing.RULES,
+    *implicit_maps.RULES,
 )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp, NameLoc
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from xomp.dialects import fir, omp
@@ -32,8 +32,8 @@ _READ_ONLY = (fir.FortranVariableFlags.INTENT_IN, fir.FortranVariableFlags.PARAM
 
 
 def _is_list_item(node: MapNode) -> bool:
-    """The location of a list item has its name. That of a parent which Flang made up has none."""
-    return isinstance(node.op.location, NameLoc)
+    """Otherwise it is a parent that Flang made up."""
+    return omp.LISTED in node.op.attributes
 
 
 def drop_implicit_members(tree: MapNode, construct: omp.MapClause) -> None:

@@ -1,0 +1,105 @@
+"""Variables that a kernel uses without a clause."""
+
+from xomp.frontend.compound import peel
+from xomp.frontend.edit import declare
+from xomp.frontend.respell.implicit_sharing import blocks_with_constructs
+from xomp.frontend.respell.rule import rule
+from xomp.frontend.sharing import symbols_used, unlisted_variables
+from xomp.frontend.source import Source
+from xomp.frontend.symbols import Symbol
+from xomp.frontend.text import split, squeezed
+from xomp.frontend.tree import Directive, Unit
+
+_CATEGORIES = ("scalar", "aggregate", "allocatable", "pointer")
+
+
+def _category(symbol: Symbol) -> str:
+    if symbol.has_descriptor:
+        return "pointer" if "POINTER" in symbol.attributes else "allocatable"
+    is_scalar = not symbol.shape and not symbol.type.startswith(("TYPE", "CLASS", "CHARACTER"))
+    return "scalar" if is_scalar else "aggregate"
+
+
+def _behaviours(directive: Directive) -> dict[str, str]:
+    """What `defaultmap` asks for each category that it names."""
+    asked: dict[str, str] = {}
+    for clause in directive.named("defaultmap"):
+        behaviour, category, *_ = *split(squeezed(clause.argument or ""), ":"), "all", ""
+        asked |= dict.fromkeys(_CATEGORIES if category == "all" else [category], behaviour)
+    return asked
+
+
+def _defer_defaults(directive: Directive, asked: dict[str, str]) -> None:
+    """Has Flang map every variable by reference, for `apply_defaultmap` to set the map types."""
+    directive.drop("defaultmap")
+    directive.add("defaultmap", "tofrom: scalar")
+    directive.mark("omp.target", "defaultmap", *(asked.get(c, "default") for c in _CATEGORIES))
+    directive.mark("omp.target", "written_back", *directive.variables("reduction", "lastprivate"))
+
+
+def _is_deferred(directive: Directive) -> bool:
+    return any(mark.name == "defaultmap" for mark in directive.marks)
+
+
+@rule("target", clauses="defaultmap")
+def apply_defaultmaps(directive: Directive, source: Source) -> None:
+    """Flang refuses a second `defaultmap`, and `firstprivate` in one. It also counts a string as
+    a scalar, and maps a variable `alloc` as if a clause had listed it."""
+    asked = _behaviours(directive)
+    if copied := [c for c in _CATEGORIES[1:] if asked.get(c) == "firstprivate"]:
+        variables = unlisted_variables(directive, source).items()
+        directive.add(
+            "firstprivate", *(n for n, symbol in variables if _category(symbol) in copied)
+        )
+    if len(directive.named("defaultmap")) > 1 or "none" not in asked.values():
+        _defer_defaults(directive, asked)
+
+
+@rule("target")
+def spare_block_variables(directive: Directive, source: Source) -> None:
+    """Flang crashes as it makes the scalars of an inner BLOCK `firstprivate` to the kernel."""
+    if blocks_with_constructs(directive) and not _is_deferred(directive):
+        _defer_defaults(directive, {})
+
+
+@rule("target", symptom=r'"omp\.target"\(.*_firstprivate_(?:boxchar_)?c\d')
+def map_unlisted_strings(directive: Directive, source: Source) -> None:
+    """Flang makes a string `firstprivate` like a number, where OpenMP maps it `tofrom`."""
+    if not directive.named("defaultmap"):
+        _defer_defaults(directive, {})
+
+
+@rule("target", symptom="op using value defined outside the region")
+def pass_named_constants(directive: Directive, source: Source) -> None:
+    """Flang gives a kernel no named constant that needs storage, unless it is `firstprivate`."""
+    constants = [
+        name
+        for name, symbol in symbols_used(directive, source).items()
+        if "PARAMETER" in symbol.attributes and _category(symbol) == "aggregate"
+    ]
+    if constants:
+        for clause in directive.named("firstprivate", "shared"):
+            directive.swap(
+                clause, clause.having(i for i in clause.items if i.lower() not in constants)
+            )
+        target = peel(directive) if len(directive.leaves) > 1 else directive
+        target.add("firstprivate", *constants)
+        target.mark("omp.target", "constants")
+
+
+@rule("target", symptom="'fir.call' op using value defined outside the region")
+def save_main_program(directive: Directive, source: Source) -> None:
+    """A kernel cannot call an internal procedure whose host has variables on the stack to share.
+    Those of a main program are saved anyway."""
+    *_, host = (unit for unit in directive.ancestors() if isinstance(unit, Unit))
+    if host.kind == "program" and all(each.outline != "save" for each in host.statements()):
+        declare(host, "save")
+
+
+RULES = (
+    apply_defaultmaps,
+    spare_block_variables,
+    map_unlisted_strings,
+    save_main_program,
+    pass_named_constants,
+)
