@@ -90,7 +90,7 @@ def privatize_indices_in_teams(directive: Directive, source: Source) -> None:
     """Flang lets all teams share the index of a sequential loop."""
     if "parallel" in directive.leaves:
         return
-    listed = directive.variables(*DATA_SHARING)
+    listed = directive.variables(*(clause for clause in DATA_SHARING if clause != "map"))
     nest = directive.loops() if directive.leaves[-1] != "teams" else []
     depth = directive.value_of("collapse") or "1"
     for loop in nest[: int(depth) if depth.isdigit() else None]:

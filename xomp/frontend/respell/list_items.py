@@ -15,13 +15,11 @@ _UNNAMED = {"POINTER", "PRIVATE"}
 
 @rule(clauses=" ".join((*DATA_SHARING, "copyin", "copyprivate", "to", "from", "use_device_addr")))
 def list_common_members(directive: Directive, source: Source) -> None:
-    """Flang mixes up the common blocks of one directive, and gives a kernel none with an array."""
-    if directive.name == "declare target":
+    """Flang mixes up the common blocks of one directive, and crashes on one that moves."""
+    # A block is placed on a device whole, since another procedure may lay it out differently.
+    if directive.name in ("declare target", "target data", "target enter data", "target exit data"):
         return
     blocks = [item for clause in directive.clauses for item in clause.items if item[:1] == "/"]
-    # Where Flang can, a block is mapped whole: another procedure may lay it out differently.
-    if len(blocks) == 1 and directive.name.startswith("target ") and len(directive.leaves) == 1:
-        return
     for clause in [each for each in directive.clauses if set(each.items) & set(blocks)]:
         scope = source.scope_at(directive)
         members = (scope.common_block(squeezed(i)) if i in blocks else () for i in clause.items)
