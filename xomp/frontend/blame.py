@@ -21,6 +21,7 @@ _WAYS_ROUND = {
     "target": "move the body of the construct into a `declare target` procedure",
     "declare": "move the directive to the program unit that uses it",
     "atomic": "use `critical` instead",
+    "interop": "pass addresses with `use_device_addr`, and wait with `taskwait depend`",
     "": "move the body of the construct into a procedure",
 }
 """By a pattern for the directive's name and Flang's reason. The first match counts."""

@@ -17,6 +17,13 @@ contains
     x = value
   end subroutine
 
+  function element(v, k)
+    integer, target :: v(:)
+    integer :: k
+    integer, pointer :: element
+    element => v(k)
+  end function
+
   subroutine total_later(v, n, total)
     integer :: n, v(n), total
     !$omp task depend(iterator(integer(8) :: k = n:1:-1), in: v(k)) depend(out: total) shared(v, total)
@@ -28,7 +35,8 @@ end module
 program main
   use slowly
   implicit none
-  integer :: x, y, z, v(4), grid(2, 3), i, j, total
+  integer :: x, y, z, grid(2, 3), i, j, total
+  integer, target :: v(4)
   integer(omp_depend_kind) :: object
   integer(omp_event_handle_kind) :: event
   type(holder) :: h
@@ -90,7 +98,7 @@ program main
   !$omp depobj(h%objects(2)) destroy
 
   do i = 1, 4
-    !$omp task depend(out: v(i))
+    !$omp task depend(out: element(v, i))
     call set(v(i), i)
     !$omp end task
   end do

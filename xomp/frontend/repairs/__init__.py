@@ -4,12 +4,13 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from xomp.frontend.repairs import depend, doacross, generic_loop, implicit_maps
+from xomp.frontend.repairs import depend, doacross, generic_loop, implicit_maps, motion
 from xomp.rewrite import Pattern, apply_patterns
 
 PATTERNS: tuple[Pattern[Any], ...] = (
     # Keep one entry on a line.
     *generic_loop.PATTERNS,
+    *motion.PATTERNS,
     *depend.PATTERNS,
     *doacross.PATTERNS,
     *implicit_maps.PATTERNS,

@@ -42,7 +42,8 @@ def restore_taskwait(op: omp.TaskOp, rewriter: PatternRewriter) -> None:
 def restore_depobj(op: omp.TaskOp, rewriter: PatternRewriter) -> None:
     if not (mark := take_mark(op, "depobj")):
         return
-    (action,), (object, *addresses), (_, *kinds) = mark, op.depend_vars, op.depend_kinds or ()
+    (action,), (object, *addresses) = mark, op.depend_vars
+    kinds = list(op.depend_kinds or ())[1:]
     _check_object(object, op)
     fields: dict[str, Any] = {"depend_kinds": ArrayAttr(kinds)} if kinds else {}
     if action in ("append", "destroy"):

@@ -11,6 +11,7 @@ from xomp.frontend.respell import (
     implicit_maps,
     implicit_sharing,
     list_items,
+    motion,
 )
 from xomp.frontend.respell.rule import Rule
 from xomp.frontend.source import Source
@@ -22,6 +23,7 @@ RULES: tuple[Rule, ...] = (
     *generic_loop.RULES,
     # Then those that replace a construct or clause by others.
     *doacross.RULES,
+    *motion.RULES,
     *depend.RULES,
     # Last those that mend data sharing, which the code from the earlier ones needs too.
     *declare_target.RULES,

@@ -7,7 +7,7 @@ from xomp.frontend.edit import Code, build, replace
 from xomp.frontend.respell.iterators import for_each, split_iterators, with_locals
 from xomp.frontend.respell.rule import rule
 from xomp.frontend.source import Source
-from xomp.frontend.text import squeezed
+from xomp.frontend.text import base_name, squeezed
 from xomp.frontend.tree import Clause, Directive
 
 ALL_MEMORY = "omp_all_memory"
@@ -77,6 +77,21 @@ def gather_iterated_dependences(directive: Directive, source: Source) -> None:
     )
 
 
+@rule(clauses="depend", symptom=r"Cannot reference function|(?i:depend\s*\(.*\(\s*\))")
+def name_pointer_results(directive: Directive, source: Source) -> None:
+    """Flang refuses a function that gives a pointer, though that is a variable like any other."""
+    names: dict[str, str] = {}
+    for clause in directive.named("depend"):
+        for item in clause.items:
+            symbol = source.scope_at(directive).lookup(base_name(item))
+            if symbol and symbol.kind in ("Subprogram", "ProcEntity", "Generic"):
+                names[item] = source.fresh_name("result")
+        directive.swap(clause, clause.having(names.get(item, item) for item in clause.items))
+    if names:
+        pairs = ", ".join(f"{name} => {item}" for item, name in names.items())
+        replace(directive, f"associate({pairs})", directive, "end associate")
+
+
 @rule(clauses="depend")
 def mark_dependence_kinds(directive: Directive, source: Source) -> None:
     """Flang has not implemented `depobj:`, and takes `omp_all_memory` for a variable."""
@@ -106,4 +121,10 @@ def _special_kind(item: str, clause: Clause, source: Source) -> str:
     return "depobj" if clause.modifiers == ["depobj"] else ""
 
 
-RULES = (wait_in_a_task, set_depend_object, gather_iterated_dependences, mark_dependence_kinds)
+RULES = (
+    wait_in_a_task,
+    set_depend_object,
+    gather_iterated_dependences,
+    name_pointer_results,
+    mark_dependence_kinds,
+)

@@ -26,7 +26,7 @@ def split_iterators(clause: Clause, source: Source) -> tuple[list[Iterator], Cla
     """A clause's iterators, and the clause without them."""
     text = clause.argument or ""
     written = split(text[: max(masked(text).rfind(":"), 0)])
-    others = [each for each in written if call_of(each)[0] != "iterator"]
+    others = [each for each in written if squeezed(masked(each)).replace("_", "") != "iterator()"]
     lists = [call_of(each)[1] or "" for each in written if each not in others]
     iterators = [_read(each, clause, source) for text in lists for each in split(text)]
     return iterators, clause.having(modifiers=others) if lists else clause

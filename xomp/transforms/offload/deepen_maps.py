@@ -33,6 +33,8 @@ from xomp.transforms.symbols import Symbols, symbol_name
 
 _DEFAULT = "_omp_default_mapper"
 _DEEP = ".deep"
+_SHALLOW = "xomp.shallow"
+"""Marks a directive whose records go without their allocatables, which other directives map."""
 
 
 def _inner_records(record: fir.RecordType) -> Iterator[fir.RecordType]:
@@ -221,6 +223,8 @@ class Deepener:
             if node.op.mapper_id and node.mapper != self.visible.get(record):
                 if not is_scalar and record in self.dynamic_types(node):
                     _set_type_mappers(node, {record: node.op.mapper_id})
+                continue
+            if _SHALLOW in construct.attributes:
                 continue
             if node.by_copy or node.flags & (ClauseMapFlags.PRIVATE | ClauseMapFlags.LITERAL):
                 continue
