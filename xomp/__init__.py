@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from xomp.api.library import Library, Procedure
     from xomp.api.program import Program, load, loads
+    from xomp.backend.guard.runner import ProgramStopped
     from xomp.dialects import fir, llvm, omp
     from xomp.dialects.diagnostics import CompileError
     from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
@@ -23,6 +24,7 @@ __all__ = [
     "MapNode",
     "Procedure",
     "Program",
+    "ProgramStopped",
     "fir",
     "llvm",
     "load",
@@ -34,6 +36,7 @@ __all__ = [
 _HOMES = {
     "xomp.api.library": ("Library", "Procedure"),
     "xomp.api.program": ("Program", "load", "loads"),
+    "xomp.backend.guard.runner": ("ProgramStopped",),
     "xomp.dialects": ("fir", "llvm", "omp"),
     "xomp.dialects.diagnostics": ("CompileError",),
     "xomp.transforms.kernels.patterns": ("PATTERNS", "KernelPattern"),

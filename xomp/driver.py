@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xomp import cache, toolchain
+from xomp.backend import guard
 from xomp.backend.link import CLOSING, ObjectCode, UndefinedSymbols, link_executable, link_library
 from xomp.frontend.emit import emit_fir
 from xomp.launch import file_in_memory
@@ -102,14 +103,22 @@ def _compile(
 
 def load_in_process(module: ModuleOp, options: Options, foreign: Sequence[str] = ()) -> Jit:
     """Compile a lowered module into this process. `foreign` is as `Inputs.link_arguments` gives."""
+    from xomp.backend.guard.stand_ins import watched
     from xomp.backend.jit import Jit
 
     runtimes = toolchain.find_runtimes()
     # Here libomptarget must come before libomp, the reverse of an executable's order.
-    libraries = [runtimes.offload, runtimes.openmp, loadable_fortran_runtime()]
+    libraries = [
+        runtimes.offload,
+        runtimes.openmp,
+        loadable_fortran_runtime(*guard.FOR_FORTRAN_RUNTIME),
+    ]
     if foreign:
-        libraries.append(file_in_memory("foreign", link_library(foreign)))
-    return Jit(module, options.level, libraries, options.arch)
+        libraries.append(
+            file_in_memory("foreign", link_library([*foreign, *guard.FOR_FOREIGN_CODE]))
+        )
+    with watched(module):
+        return Jit(module, options.level, libraries, options.arch)
 
 
 @functools.cache

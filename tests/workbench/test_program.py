@@ -86,15 +86,6 @@ def test_run_keeps_stop_out_of_this_process():
     assert (done.returncode, done.stdout) == (3, "hello\n")
 
 
-def test_stop_in_a_call_ends_the_caller():
-    done = python(
-        "import xomp\nprint('before')\n"
-        "try: xomp.loads('subroutine halt\\nstop 3\\nend').compile().halt()\n"
-        "finally: print('after')"
-    )
-    assert (done.returncode, done.stdout) == (3, "before\n")
-
-
 @pytest.mark.parametrize(
     ("text", "name", "message"),
     [

@@ -13,6 +13,7 @@ import weakref
 from collections.abc import Collection, Sequence
 from typing import Any, cast
 
+from xomp.backend.guard import runner
 from xomp.backend.jit import Jit
 
 _STANDARD_OUTPUT = 6
@@ -21,6 +22,8 @@ _lock = threading.RLock()
 _in_use: set[Jit] = set()
 """Those that libomptarget knows, and that can still be called."""
 _waiting: list[Jit] = []
+_dropped: list[Jit] = []
+"""Those that were collected on a runner, whose caller may hold the lock."""
 _pinned: set[Jit] = set()
 """libomp keeps the addresses of threadprivate variables until the process ends."""
 
@@ -32,6 +35,7 @@ class Code:
         self._jit = jit
         self._does_fortran_io = any(name.startswith("_FortranAio") for name in imports)
         self._has_threadprivate = any("threadprivate" in name for name in imports)
+        self._has_tasks = any(name.startswith("__kmpc_") and "task" in name for name in imports)
         self._process = ctypes.CDLL(None)
 
     def address(self, symbol: str) -> int | None:
@@ -40,16 +44,20 @@ class Code:
         return self._jit.address(symbol)
 
     def call(self, symbol: str, result_type: Any, words: Sequence[Any]) -> Any:
-        with _lock:
-            function = ctypes.CFUNCTYPE(result_type)(self.address(symbol) or 0)
-            self._start()
         # Python, Fortran and C each buffer their output, which must still come in order.
         sys.stdout.flush()
-        value = function(*words)
-        if self._does_fortran_io:
-            self._process._FortranAFlush(_STANDARD_OUTPUT)
-        self._process.fflush(None)
-        return value
+        with _lock:
+            address = self.address(symbol) or 0
+            self._start()
+        try:
+            return runner.call(address, result_type, words, may_unwind=not self._has_tasks)
+        finally:
+            while _dropped:
+                _retire(_dropped.pop())
+            self._process.fflush(None)
+            if self._does_fortran_io:
+                flush = ctypes.cast(self._process._FortranAFlush, ctypes.c_void_p)
+                runner.call(flush.value or 0, None, [_STANDARD_OUTPUT])
 
     def _start(self) -> None:
         if self.offloads:
@@ -57,10 +65,13 @@ class Code:
         if self._has_threadprivate:
             _pinned.add(self._jit)
             cast("weakref.finalize[..., Jit]", self._jit.close).atexit = False
-        self._jit.start()
+        self._jit.start(lambda address: runner.call(address, None, ()))
 
 
 def _retire(jit: Jit) -> None:
+    if runner.on_runner():
+        _dropped.append(jit)
+        return
     with _lock:
         if jit in _pinned:
             return

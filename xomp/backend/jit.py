@@ -54,11 +54,11 @@ class Jit:
         )
         """Run the exit handlers and free the code. No address may be used afterwards."""
 
-    def start(self) -> None:
+    def start(self, call: Callable[[int], object] = lambda at: _Procedure(at)()) -> None:
         """Run the start-up code, unless it has run. Do so before any other use of the program."""
         names, self._start_up = self._start_up, []
         for pointer in filter(None, map(self.address, names)):
-            _Procedure(ctypes.c_void_p.from_address(pointer).value or 0)()
+            call(ctypes.c_void_p.from_address(pointer).value or 0)
 
     def address(self, name: str) -> int | None:
         """Where a function or global with external linkage is, if there is one of this name."""
