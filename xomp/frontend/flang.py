@@ -94,13 +94,18 @@ class Flang:
         """A path that Flang has seen, as messages and locations give it."""
         return self._with_users_paths(f"\n{path}", "\n{}".format)[1:]
 
+    def _own_headers(self) -> Path:
+        """A folder with `omp_lib.h` alone: under -I, Flang's intrinsic modules stop working."""
+        (folder := self.folder / "headers").mkdir(exist_ok=True)
+        shutil.copy(find_flang().resolve().parents[1] / "include" / "flang" / "omp_lib.h", folder)
+        return folder
+
     def _run(self, flags: Sequence[str], text: str | None) -> str:
         source, options = self.source.absolute(), self.options
         if text is not None:
             source = Path(mkdtemp(dir=self.folder), source.name)
             source.write_text(text, encoding="utf-8", errors="surrogateescape")
-        own_headers = find_flang().resolve().parents[1] / "include" / "flang"
-        folders = (self.folder, *search_path(self.source, options), own_headers)
+        folders = (self.folder, *search_path(self.source, options), self._own_headers())
         command = [
             find_flang(),
             "-fc1",
