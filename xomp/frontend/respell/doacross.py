@@ -1,6 +1,7 @@
 """Dependences between iterations. A marker call carries each vector to `repairs.doacross`."""
 
 import re
+from itertools import takewhile
 
 from xomp.frontend.edit import marker_call, replace
 from xomp.frontend.respell.rule import rule
@@ -13,28 +14,37 @@ _CURRENT = "omp_cur_iteration"
 
 @rule("ordered", clauses="depend doacross")
 def pass_iteration_vectors(directive: Directive, source: Source) -> None:
-    """Not yet implemented in Flang."""
-    indices = _indices_around(directive, source)
-    calls = [_call_for(clause, indices, source) for clause in directive.clauses]
-    replace(directive, "continue", calls)
+    """Not yet implemented in Flang. The first directive of a loop stands for them all."""
+    loop = next(iter(directive.constructs_around()), None)
+    if loop is None or not loop.value_of("ordered"):
+        raise source.error(directive, "this directive must be closely nested in 'ordered(n)' loops")
+    own = [each for each in loop.find(Directive) if each.constructs_around()[:1] == [loop]]
+    own = [each for each in own if each.name == "ordered" and each.named("depend", "doacross")]
+    calls = {
+        each: [_call_for(clause, _indices_around(each, loop), source) for clause in each.clauses]
+        for each in own
+    }
+    if not any(_side_and_vector(c)[0] == "source" for each in own for c in each.clauses):
+        raise source.error(directive, "this would wait for ever: the loop has no 'source'")
+    for each in own:
+        replace(each, "continue", calls[each])
 
 
-def _indices_around(directive: Directive, source: Source) -> list[str]:
-    """Of the loops between the directive and its construct, outermost first."""
-    indices: list[str] = []
-    for node in directive.ancestors():
-        if isinstance(node, Directive):
-            if node.value_of("ordered"):
-                return indices
-            break
-        if isinstance(node, Loop) and node.control:
-            indices.insert(0, node.control.variable)
-    raise source.error(directive, "this directive must be closely nested in an 'ordered(n)' loop")
+def _indices_around(directive: Directive, construct: Directive) -> list[str]:
+    """Of the loops between a directive and its construct, outermost first."""
+    between = takewhile(lambda node: node is not construct, directive.ancestors())
+    controls = [node.control for node in between if isinstance(node, Loop)]
+    return [control.variable for control in reversed(controls) if control]
+
+
+def _side_and_vector(clause: Clause) -> tuple[str, str]:
+    text = squeezed(clause.argument or "") if clause.name in ("depend", "doacross") else ""
+    side, _, vector = text.partition(":")
+    return side, vector
 
 
 def _call_for(clause: Clause, indices: list[str], source: Source) -> str:
-    text = squeezed(clause.argument or "") if clause.name in ("depend", "doacross") else ""
-    side, _, vector = text.partition(":")
+    side, vector = _side_and_vector(clause)
     if side == "source" and vector in ("", _CURRENT):
         return _marker("source", indices)
     if side == "sink" and vector == f"{_CURRENT}-1":
