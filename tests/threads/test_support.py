@@ -122,15 +122,23 @@ def test_a_league_works_with_code_from_another_compiler(xomp, tmp_path):
     )
     subprocess.run(["cc", "-c", "other.c"], cwd=tmp_path, check=True)
     (tmp_path / "main.f90").write_text(
-        """integer :: seen(9) = 0
+        """use omp_lib
+        integer :: seen(9) = 0
         !$omp teams num_teams(9)
-        call mark(seen)
+        !$omp parallel num_threads(1)
+        if (.not. omp_in_parallel()) call mark(seen)
+        !$omp end parallel
+        !$omp parallel num_threads(2)
+        !$omp masked
+        if (omp_get_active_level() == 1) call mark(seen)
+        !$omp end masked
+        !$omp end parallel
         !$omp end teams
         call afterwards(n)
         !$omp parallel reduction(+: n)
         n = n + 10
         !$omp end parallel
-        print '(l1,i3)', all(seen == 1), n
+        print '(l1,i3)', all(seen == 2), n
         end
         """
     )

@@ -42,6 +42,10 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     "omp_get_num_procs": _QUERY,
     "omp_get_thread_num": _QUERY,
     "omp_get_num_threads": _QUERY,
+    "omp_get_level": _QUERY,
+    "omp_get_active_level": _QUERY,
+    "omp_in_parallel": _QUERY,
+    "omp_get_team_size": LLVMFunctionType([i32], i32),
     "omp_get_team_num": _QUERY,
     "omp_get_num_teams": _QUERY,
     "omp_get_max_threads": _QUERY,
@@ -65,6 +69,7 @@ SIGNATURES: dict[str, LLVMFunctionType] = {
     # A barrier that holds the other threads until the primary one, which gets 1, ends it.
     "__kmpc_barrier_master": _on_thread(result=i32),
     "__kmpc_end_barrier_master": _on_thread(),
+    "__kmpc_masked": _on_thread(i32, result=i32),
     "__kmpc_single": _on_thread(result=i32),
     "__kmpc_end_single": _on_thread(),
     # (size, data, copy(to, from), whether this thread ran the single region)

@@ -31,6 +31,8 @@ llvm.func @main() -> i32 {
   llvm.store %zero, %total : i32, !llvm.ptr
   omp.parallel num_threads(%three : i32) reduction(mod: task, @sum %total -> %own : !llvm.ptr) {
     llvm.call @add_in_task(%own, %ten) : (!llvm.ptr, i32) -> ()
+    // As a procedure would that finds the variable in its module.
+    llvm.call @add_in_task(%total, %one) : (!llvm.ptr, i32) -> ()
     omp.terminator
   }
   omp.parallel num_threads(%three : i32) {

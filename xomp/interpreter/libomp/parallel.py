@@ -149,6 +149,10 @@ class Parallel:
         team.held_barrier = None
         self._scheduler.wake(team.waiters)
 
+    @external("__kmpc_masked")
+    def masked(self, ident: int, thread: int, chosen: int) -> int:
+        return self._threads.me.number == chosen
+
     @external("__kmpc_single")
     def single(self, ident: int, thread: int) -> int:
         self._scheduler.pause()

@@ -84,7 +84,8 @@ def _pin_variables(c: Converter, op: omp.OpenMPOp) -> dict[SSAValue, Value]:
         return {}  # There is no room for code between wrappers, so the outermost has done it.
     owners = wrappers_of(op.loop_nest) if isinstance(op, omp.LoopWrapper) else []
     linear = (old for owner in owners for old in getattr(owner, "linear_vars", ()))
-    variables = (*linear, getattr(op, "event_handle", None))
+    events = op.clause("event_handle") if isinstance(op, omp.TaskOp) else ()
+    variables: list[SSAValue] = [*linear, *events]
     outside = {old: c[old] for old in variables if old in c.values and not is_memref(old.type)}
     c.values |= {old: c.offset(c.get(old), c.const(0)) for old in outside}
     return outside

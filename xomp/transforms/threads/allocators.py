@@ -35,7 +35,8 @@ def _alignment(b: Builder, handle: Operand | None, least: int = _MALLOC_ALIGNMEN
         return b.const(least)
     handle = b.resize(handle, i64)
     blocks = [b.ask_runtime("omp_aligned_alloc", 1, 1, handle) for _ in range(2)]
-    bits = b.binary("or", *(b.convert("ptrtoint", block, i64) for block in blocks))
+    first, second = (b.convert("ptrtoint", block, i64) for block in blocks)
+    bits = b.binary("or", first, second)
     for block in blocks:
         b.call_runtime("omp_free", block, handle)
     return b.max(b.binary("and", bits, b.sub(0, bits)), least)
@@ -73,7 +74,7 @@ def _move_data(b: Builder, box: SSAValue, alignment: SSAValue) -> None:
         b.store(new, box)
 
 
-def _move_to_heap(b: Builder, alloca: llvm.AllocaOp, handle: Operand, least: int) -> None:
+def _move_to_heap(b: Builder, alloca: llvm.AllocaOp, handle: Operand | None, least: int) -> None:
     """The memory lasts until the directive is met again, or its frame ends."""
     slot = _freed_with_frame(b)
     size = b.mul(b.resize(alloca.operands[0], i64), size_of(alloca.elem_type))

@@ -94,7 +94,7 @@ def choose_shape(b: Builder, op: omp.TeamsOp, reaches: Reaches) -> Shape:
     if reach.is_open:
         room = b.min(allowed, _LIBOMP_LIMIT)
         runners = b.min(teams, room)
-        width = b.min(width, b.binary("sdiv", room, runners))
+        width = b.min(b.min(width, cores), b.binary("sdiv", room, runners))
     else:
         room = b.min(b.min(cores, allowed), b.ask_runtime("omp_get_num_procs"))
         runners = b.max(b.min(teams, b.binary("sdiv", room, width)), 1)

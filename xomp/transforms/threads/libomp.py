@@ -1,7 +1,7 @@
 """Talking to libomp: the calling thread, its locks, and its part in a reduction."""
 
 from collections.abc import Generator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from xdsl.dialects.builtin import IntegerAttr, i64
 from xdsl.ir import SSAValue
@@ -60,13 +60,17 @@ def create_copies(b: Builder, items: Sequence[Reduction], in_team: bool) -> list
     return copies
 
 
+def combining(b: Builder, shared: bool) -> AbstractContextManager[None]:
+    """Each thread combines once, so one lock serves all the reductions of a module."""
+    return locked(b, "reduction") if shared else nullcontext()
+
+
 def combine_copies(
     b: Builder, items: Sequence[Reduction], copies: Sequence[SSAValue], shared: bool
 ) -> None:
-    """Each thread combines once, so one lock serves all the reductions of a module."""
     if not items:
         return
-    with locked(b, "reduction") if shared else nullcontext():
+    with combining(b, shared):
         for item, copy in zip(items, copies, strict=True):
             item.combine(b, item.original, copy)
     for item, copy in zip(items, copies, strict=True):

@@ -159,8 +159,27 @@ def _define_query(b: Builder, name: str) -> llvm.FuncOp:
     return function
 
 
+def _define_activity(b: Builder, name: str) -> llvm.FuncOp:
+    """In its own leagues libomp counts a region of one thread as active."""
+    function = b.symbols.function(f".{name}", (), i32, b.location)
+    b = b.at_end(function.body.block)
+    b.store(b.const(0, i32), count := b.alloca(i32))
+    with b.loop(1, b.add(b.ask_runtime("omp_get_level"), 1)) as level:
+        is_active = b.icmp("sgt", b.ask_runtime("omp_get_team_size", level), 1)
+        b.store(b.add(b.load(i32, count), b.resize(is_active, i32)), count)
+    levels = b.load(i32, count)
+    b.ret(b.min(levels, 1) if name == "omp_in_parallel" else levels)
+    return function
+
+
+_ANSWERS = {
+    **dict.fromkeys(_QUERIES, _define_query),
+    **dict.fromkeys(("omp_in_parallel", "omp_get_active_level"), _define_activity),
+}
+
+
 def answer_team_queries(symbols: Symbols) -> None:
-    """Has the module's code ask the table, and not libomp, about its team."""
+    """Has the module's code ask functions of its own, and not libomp, about its team."""
     uses: dict[str, list[tuple[Operation, str]]] = {}
     for name, function in symbols.by_name.items():
         if not isinstance(function, llvm.FuncOp) or name.startswith(_RUN):
@@ -169,10 +188,10 @@ def answer_team_queries(symbols: Symbols) -> None:
             key = "callee" if isinstance(op, llvm.CallOp) else "global_name"
             if isinstance(symbol := op.properties.get(key), SymbolRefAttr):
                 query = symbol.string_value().removesuffix("_")
-                if query in _QUERIES and _is_libomps(symbols[symbol.string_value()], query):
+                if query in _ANSWERS and _is_libomps(symbols[symbol.string_value()], query):
                     uses.setdefault(query, []).append((op, key))
     for query, users in uses.items():
-        answer = _define_query(Builder.before(users[0][0], symbols), query)
+        answer = _ANSWERS[query](Builder.before(users[0][0], symbols), query)
         for op, key in users:
             op.properties[key] = SymbolRefAttr(answer.sym_name)
 

@@ -24,7 +24,7 @@ from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.threads.constructs import on_entry, remove_clause
-from xomp.transforms.threads.libomp import Thread
+from xomp.transforms.threads.libomp import Thread, combining
 from xomp.transforms.threads.outline import helper_function
 from xomp.transforms.threads.reductions import Reduction, reductions_of
 
@@ -32,18 +32,24 @@ _DESCRIPTOR = 16
 _DATA = _DESCRIPTOR + descriptor.size(descriptor.MAX_RANK, addendum=True)
 
 
-def begin_taskgroup(b: Builder, items: Sequence[Reduction], originals: Sequence[SSAValue]) -> None:
+def begin_taskgroup(b: Builder, items: Sequence[Reduction], totals: Sequence[SSAValue]) -> None:
+    """`totals` are the originals, or this thread's copies under `reduction(task, ...)`."""
     thread = Thread(b)
     thread.call("__kmpc_taskgroup")
     if not items:
         return
-    type = LLVMArrayType(len(items), TASK_REDUCTION)
+    entries = [(item, total, False) for item, total in zip(items, totals, strict=True)]
+    # A task in a called procedure may know only the original, which the whole team shares.
+    entries += [
+        (item, item.original, True) for item, total, _ in entries if total is not item.original
+    ]
+    type = LLVMArrayType(len(entries), TASK_REDUCTION)
     table = b.alloca(type)
-    for position, (item, original) in enumerate(zip(items, originals, strict=True)):
+    for position, (item, total, shared) in enumerate(entries):
         describe = _describe_array if item.has_descriptor else _describe_scalar
-        fields = (_key(b, item, original), original, *describe(b, item, original))
+        fields = (_key(b, item, total), total, *describe(b, item, total, shared))
         b.store(b.aggregate(TASK_REDUCTION, fields), b.gep(type, table, 0, position))
-    b.call_runtime("__kmpc_taskred_init", thread.id, len(items), table)
+    b.call_runtime("__kmpc_taskred_init", thread.id, len(entries), table)
 
 
 def end_taskgroup(b: Builder) -> None:
@@ -80,14 +86,17 @@ def _callback(b: Builder, role: str, arity: int) -> tuple[SSAValue, Builder, Seq
     return b.address_of(function), inside.at_start(inside.block), inside.block.args
 
 
-def _describe_scalar(b: Builder, item: Reduction, original: SSAValue) -> list[Operand]:
+def _describe_scalar(
+    b: Builder, item: Reduction, original: SSAValue, shared: bool
+) -> list[Operand]:
     """A copy's size, and the functions that initialise, destroy and combine one."""
     initialize, inside, (copy, mold) = _callback(b, "init", 2)
     item.initialize(inside, copy, mold)
     destroy, inside, (copy,) = _callback(b, "destroy", 1)
     item.destroy(inside, copy)
     combine, inside, (total, copy) = _callback(b, "combine", 2)
-    item.combine(inside, total, copy)
+    with combining(inside, shared):
+        item.combine(inside, total, copy)
     return [size_of(_storage_type(item)), initialize, destroy, combine]
 
 
@@ -100,7 +109,7 @@ def _storage_type(item: Reduction) -> Attribute:
     raise unsupported("a task reduction by reference without an alloc region", item.recipe)
 
 
-def _describe_array(b: Builder, item: Reduction, original: SSAValue) -> list[Operand]:
+def _describe_array(b: Builder, item: Reduction, original: SSAValue, shared: bool) -> list[Operand]:
     initialize, inside, (copy, mold) = _callback(b, "init", 2)
     inside.store(mold, copy)
     box, data = inside.offset(copy, _DESCRIPTOR), inside.offset(copy, _DATA)
@@ -109,7 +118,8 @@ def _describe_array(b: Builder, item: Reduction, original: SSAValue) -> list[Ope
     item.destroy(inside, box)
     inside.store(data, box)
     combine, inside, (_, copy) = _callback(b, "combine", 2)
-    item.combine(inside, inside.load(ptr, copy), inside.offset(copy, _DESCRIPTOR))
+    with combining(inside, shared):
+        item.combine(inside, inside.load(ptr, copy), inside.offset(copy, _DESCRIPTOR))
     return [b.add(data_size(b, original), _DATA), initialize, 0, combine]
 
 

@@ -40,6 +40,9 @@ def lower_task(b: Builder, op: omp.TaskOp) -> None:
         captures.unpack_and_inline(inside, inside.gep(record, own, 0, 1))
 
     thread, flags = Thread(b), _flags(b, op)
+    if op.final and "omp_in_final" in b.symbols:
+        # libomp says false until its first region. This one starts it, and admits no thread.
+        thread.call("__kmpc_masked", -1)
     request = (flags, size_of(record), 0, b.address_of(entry))
     task = thread.ask("__kmpc_omp_task_alloc", *request)
     captures.store(b, b.gep(record, task, 0, 1))

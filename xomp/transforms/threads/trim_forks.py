@@ -18,6 +18,7 @@ from xomp.dialects import omp
 from xomp.transforms.builder import Builder, constant_of
 from xomp.transforms.threads import league
 from xomp.transforms.threads.constructs import (
+    Handlers,
     apply_handlers,
     constructs_in,
     each_module,
@@ -109,5 +110,7 @@ class TrimForksPass(ModulePass):
         for symbols, constructs in each_module(op):
             analysis = Reaches(symbols)
             reaches = {fork: analysis.of(fork) for fork in constructs if type(fork) in _TRIMS}
-            handlers = {kind: partial(trim, reaches=reaches) for kind, trim in _TRIMS.items()}
+            handlers: Handlers = {
+                kind: partial(trim, reaches=reaches) for kind, trim in _TRIMS.items()
+            }
             apply_handlers(handlers, constructs, symbols)

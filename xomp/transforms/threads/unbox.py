@@ -15,7 +15,11 @@ from xomp.dialects import fir, omp
 from xomp.transforms.optimize.rewriting import Cursor
 from xomp.transforms.threads.constructs import constructs_in, replace_inside, whole_loop
 
-_CLAUSES = {omp.WsloopOp: "linear_vars", omp.SimdOp: "linear_vars", omp.TaskOp: "event_handle"}
+_CLAUSES: dict[type, str] = {
+    omp.WsloopOp: "linear_vars",
+    omp.SimdOp: "linear_vars",
+    omp.TaskOp: "event_handle",
+}
 
 
 def _unbox(op: omp.RegionOp, variable: SSAValue) -> SSAValue:
