@@ -125,7 +125,8 @@ def _files_read(source: Path, options: Options) -> Iterator[tuple[Path, bytes]]:
 
 
 def _compiler_files() -> Iterator[Path]:
-    yield from sorted(Path(__file__).parent.rglob("*.py"))
+    own = Path(__file__).parent.rglob("*")
+    yield from sorted(path for path in own if path.suffix in (".py", ".c"))
     for package in "xdsl", "llvmlite":
         if (spec := find_spec(package)) and spec.origin:
             yield Path(spec.origin)

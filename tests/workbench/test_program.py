@@ -80,6 +80,11 @@ def test_several_files_with_options(tmp_path):
     assert xomp.load(*files, defines=["N=14"], device="host").compile().f() == 7
 
 
+def test_run_has_the_stack_of_an_executable():
+    text = "call b\ncontains\nsubroutine b\ninteger a(10000000)\na = 1\nprint *, a(9)\nend\nend"
+    assert xomp.loads(text, level=0).run().stdout == " 1\n"
+
+
 def test_run_keeps_stop_out_of_this_process():
     text = "character(5) s\nread *, i\ncall get_command_argument(1, s)\nprint '(a)', s\nstop i\nend"
     done = xomp.loads(text).run("hello", input="3\n")
