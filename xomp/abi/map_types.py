@@ -27,6 +27,9 @@ class MapType(IntFlag):
     NON_CONTIG = 1 << 44
 
 
+PART_SHIFT, MAX_PART = 16, 0xFFFF
+"""Bits that libomptarget only hands on. They tell a mapper that its record is present in part."""
+
 MEMBER_OF_SHIFT = 48
 """The top 16 bits are the one-based position of the entry's parent, or 0."""
 MAX_MEMBER_OF = 0xFFFF

@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import DictionaryAttr, ModuleOp, SymbolRefAttr
+from xdsl.dialects.builtin import DenseArrayBase, DictionaryAttr, ModuleOp, SymbolRefAttr, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.abi import layout
 from xomp.abi.names import link_name, type_description_name
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
@@ -22,6 +23,7 @@ from xomp.transforms.codegen.references import extensions
 from xomp.transforms.offload.expand_descriptors import DESCRIPTOR_FLAGS
 from xomp.transforms.offload.fir_maps import MapBuilder
 from xomp.transforms.offload.map_tree import (
+    FIELD_OFFSETS,
     MOTION,
     TYPE_MAPPERS,
     MapNode,
@@ -69,6 +71,22 @@ def _scope_of(op: Operation) -> str:
 
 def _is_scalar(node: MapNode) -> bool:
     return not isinstance(fir.data_type(node.op.var_ptr.type), fir.SequenceType)
+
+
+def _field_offsets(record: fir.RecordType, start: int = 0) -> Iterator[int]:
+    for number, field in enumerate(record.field_types):
+        offset = start + layout.field_offset(record, number)
+        yield from _field_offsets(field, offset) if isinstance(field, fir.RecordType) else (offset,)
+
+
+def _note_fields(data: MapNode) -> None:
+    record = fir.unwrap_sequence(data.op.var_type)
+    is_implicit = ClauseMapFlags.IMPLICIT in data.flags
+    has_components = data.mapper or (data.children and not data.is_partial)
+    if is_implicit and has_components and isinstance(record, fir.RecordType):
+        offsets = list(_field_offsets(record))
+        if offsets:
+            data.op.attributes[FIELD_OFFSETS] = DenseArrayBase.from_list(i64, offsets)
 
 
 def _set_type_mappers(node: MapNode, mappers: dict[fir.RecordType, SymbolRefAttr]) -> None:
@@ -241,6 +259,8 @@ class Deepener:
                 if node.is_pointee:
                     address = MapBuilder(node.op).data_address(address)
                 self.add_components(node, address, node.op)
+        if isinstance(construct, omp.TargetOp):
+            _note_fields(tree.data)
         tree.save()
 
 

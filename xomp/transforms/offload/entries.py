@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi import layout
-from xomp.abi.map_types import MapType
+from xomp.abi.map_types import PART_SHIFT, MapType
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
@@ -109,6 +109,8 @@ class Entry:
     """Where this is true, the range holds more than the section's own elements."""
     section: Section | None = None
     """Its elements, if `StridedArrays` is to move them where there are gaps."""
+    part: SSAValue | None = None
+    """What the mapper is told, if its record may be present in part."""
     is_bookkeeping: bool = False
     """Whether the entry keeps descriptors right, and so ignores the user's map type."""
     is_pointee: bool = False
@@ -122,6 +124,8 @@ class Entry:
             sent = MapType.TO if MapType.FROM in self.type else MapType.NONE
             strided = b.binary("and", b.binary("or", static, int(sent)), ~int(dropped))
             static = b.select(self.has_gaps, strided, static)
+        if self.part:
+            static = b.binary("or", static, b.binary("shl", self.part, PART_SHIFT))
         if self.active:
             idle = MapType.LITERAL | (self.type & MapType.TARGET_PARAM)
             static = b.select(self.active, static, int(idle))
@@ -198,6 +202,7 @@ class Flattener:
             mapper_of(self.b, place),
             active=place.exists,
             has_gaps=place.has_gaps,
+            part=place.part if node.mapper else None,
             is_pointee=place.pointer is not None,
         )
 

@@ -48,8 +48,8 @@ class KernelArguments:
     """One for each argument of the region, in order."""
 
     @staticmethod
-    def of(b: Builder, target: omp.TargetOp) -> "KernelArguments":
-        roots = [place(b, tree) for tree in read_trees(target)]
+    def of(b: Builder, target: omp.TargetOp, device: SSAValue) -> "KernelArguments":
+        roots = [place(b, tree, device) for tree in read_trees(target)]
         self = KernelArguments(b, Flattener(b), roots)
         self.flattener.add_trees(roots)
         trees = read_trees(target, "has_device_addr_vars")

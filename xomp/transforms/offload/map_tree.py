@@ -32,6 +32,8 @@ MOTION = ClauseMapFlags.TO | ClauseMapFlags.FROM
 
 OPTIONAL = "xomp.optional"
 """On a map by copy: the variable may be absent, and then has a null address."""
+FIELD_OFFSETS = "xomp.field_offsets"
+"""On the implicit map of a record that may be present in part: where to look for that part."""
 TYPE_MAPPERS = "xomp.type_mappers"
 """On the map of polymorphic data: for the description of each dynamic type, the mapper to use."""
 

@@ -21,13 +21,13 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import layout, offload
-from xomp.abi.map_types import MAX_MEMBER_OF, MEMBER_OF_SHIFT, MapType
+from xomp.abi.map_types import MAX_MEMBER_OF, MAX_PART, MEMBER_OF_SHIFT, PART_SHIFT, MapType
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.offload.entries import MODIFIERS, MOTION, Entry, Flattener, map_type_of
 from xomp.transforms.offload.map_tree import MapNode, erase_construct, read_trees
-from xomp.transforms.offload.placement import both, mapper_function, place
+from xomp.transforms.offload.placement import both, mapper_function, place_in_mapper
 from xomp.transforms.symbols import Symbols
 
 _INHERITED = MODIFIERS | MapType.ALWAYS | MapType.DELETE
@@ -91,12 +91,13 @@ class MapperEmitter:
             type = self.decayed(map_type_of(whole) if whole else MapType.NONE)
             self.push(self.base, self.begin, self.size, b.binary("or", type, enclosing), self.name)
 
+        part = b.binary("and", b.binary("lshr", self.type, PART_SHIFT), MAX_PART)
         with b.loop(0, self.size, stride) as offset:
             body.blocks[-1].add_op(omp.TerminatorOp.of())
             element = b.cast(b.offset(self.begin, offset), body.blocks[0].args[0].type)
             b.inline(body, [element])
             flattener = Flattener(b, keeps_always=True)
-            flattener.add_trees(place(b, tree, may_be_null=False) for tree in trees)
+            flattener.add_trees(place_in_mapper(b, tree, part) for tree in trees)
             if whole:
                 entry = flattener.entry_of[whole]
                 entry.active = both(b, entry.active, b.negated(is_array))

@@ -121,7 +121,7 @@ class Outliner:
         copied: list[str],
         linked: list[str],
     ) -> None:
-        arguments = KernelArguments.of(b, target)
+        arguments = KernelArguments.of(b, target, number)
         links = {name: arguments.linked(name) for name in linked}
         entries = arguments.flattener.entries()
         name = self.kernel(target, arguments, entries, links, copied)

@@ -8,15 +8,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from xdsl.dialects.builtin import i64
+from xdsl.dialects.builtin import I64, DenseArrayBase, i64
 from xdsl.ir import Operation, SSAValue
+from xdsl.utils.hints import isa
 
 from xomp.abi import descriptor, layout
 from xomp.dialects import llvm
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.offload.failure import fail
-from xomp.transforms.offload.map_tree import OPTIONAL, MapNode
+from xomp.transforms.offload.map_tree import FIELD_OFFSETS, OPTIONAL, MapNode
+from xomp.transforms.offload.parts import admits, find_part
 from xomp.transforms.offload.sections import Folder, Section
 
 POINTER_SIZE = layout.size_of(ptr)
@@ -39,6 +41,8 @@ class Placement:
     has_gaps: SSAValue | None = None
     """Whether the range also holds elements that the section leaves out."""
     section: Section | None = None
+    part: SSAValue | None = None
+    """For a record that may be present in part, as `parts.py` defines it."""
 
 
 def both(b: Builder, lhs: SSAValue | None, rhs: SSAValue | None) -> SSAValue | None:
@@ -68,27 +72,49 @@ def _has_explicit_pointer(node: MapNode) -> bool:
     return node.is_pointee or ClauseMapFlags.PTR_AND_OBJ in node.flags
 
 
-def place(b: Builder, node: MapNode, *, may_be_null: bool = True) -> Placement:
-    checked = may_be_null and (not node.by_copy or OPTIONAL in node.op.attributes)
-    return _place(b, node, _is_not_null(b, b.cast(node.op.var_ptr, ptr)) if checked else None)
+def place(b: Builder, node: MapNode, device: SSAValue | None = None) -> Placement:
+    """With a `device`, it leaves out the absent components of a record that is there in part."""
+    checked = not node.by_copy or OPTIONAL in node.op.attributes
+    exists = _is_not_null(b, b.cast(node.op.var_ptr, ptr)) if checked else None
+    return _place(b, node, exists, device)
 
 
-def _place(b: Builder, node: MapNode, exists: SSAValue | None) -> Placement:
+def place_in_mapper(b: Builder, node: MapNode, part: SSAValue) -> Placement:
+    return _place(b, node, None, None, part)
+
+
+def _place(
+    b: Builder,
+    node: MapNode,
+    exists: SSAValue | None,
+    device: SSAValue | None,
+    part: SSAValue | None = None,
+) -> Placement:
     f = Folder(b)
     base, pointer = b.cast(node.op.var_ptr, ptr), None
     if _has_explicit_pointer(node):
         pointer = b.cast(node.op.var_ptr_ptr or base, ptr)
         base = b.load(ptr, readable(b, pointer, exists))
         exists = b.icmp("ne", base, 0)
-    children = [_place(b, child, exists) for child in node.children]
+
+    def children() -> list[Placement]:
+        gates = (part and admits(b, part, b.cast(c.op.var_ptr, ptr)) for c in node.children)
+        pairs = zip(node.children, gates, strict=True)
+        return [_place(b, child, both(b, exists, gate), device) for child, gate in pairs]
+
     if node.is_partial:
-        return Placement(node, base, *_span_of(b, children), exists, children, pointer)
+        members = children()
+        return Placement(node, base, *_span_of(b, members), exists, members, pointer)
     section = Section.of(b, node.op)
     payload = section.payload(f)
     offset, size = section.span(f, payload)
     has_gaps = b.icmp("ne", size, payload) if size != payload else None
     begin = b.offset(base, offset)
-    return Placement(node, base, begin, size, exists, children, pointer, has_gaps, section)
+    if device and isa(offsets := node.op.attributes.get(FIELD_OFFSETS), DenseArrayBase[I64]):
+        records = (begin, b.select(exists, size, 0) if exists else size, section.record_size)
+        part = find_part(b, records, offsets.get_values(), device)
+    members = children()
+    return Placement(node, base, begin, size, exists, members, pointer, has_gaps, section, part)
 
 
 def _span_of(b: Builder, children: list[Placement]) -> tuple[SSAValue, Operand]:

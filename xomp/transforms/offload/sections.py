@@ -99,6 +99,11 @@ class Section:
                 pitch = f.mul(pitch, f.add(lower, count) if declared is None else declared)
         return Section(first, layout.size_of(element), dimensions)
 
+    @property
+    def record_size(self) -> Operand:
+        """Of an element that is a record. A polymorphic one has a dimension for its bytes."""
+        return self.dimensions[0].count if self.element == 1 and self.dimensions else self.element
+
     def payload(self, f: Folder) -> Operand:
         """The bytes of the elements themselves."""
         size: Operand = self.element
