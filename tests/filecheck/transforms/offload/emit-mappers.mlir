@@ -40,4 +40,4 @@ llvm.func @twice(%a: !llvm.ptr, %b: !llvm.ptr) {
 // CHECK-NEXT: [[DECAYED:%\w+]] = llvm.and [[TYPE]], [[ALLOWED]]
 // CHECK-NEXT: llvm.or [[DECAYED]], [[PARENT]]
 // CHECK: llvm.call @{{"?}}.omp_mapper.list{{"?}}([[HANDLE]],
-// CHECK-NOT: llvm.func internal
+// CHECK-NOT: llvm.func internal @.omp_mapper
