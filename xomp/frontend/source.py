@@ -8,6 +8,7 @@ from pathlib import Path
 
 from xomp.backend.tools import ToolError
 from xomp.dialects.place import Place
+from xomp.frontend.declared_reductions import leave_probes
 from xomp.frontend.edit import build, declarations_start
 from xomp.frontend.flang import Flang
 from xomp.frontend.parse import nest, node_of
@@ -70,6 +71,9 @@ class Source:
     @cached_property
     def _scopes(self) -> dict[int, Scope]:
         root = self.parse()
+        for directive in root.find(Directive):
+            if directive.name == "declare reduction":
+                leave_probes(directive)
         for node in root.find(Block):
             if node.site is not None:
                 probe = build(node, f"integer :: {SITE_PREFIX}{node.site}")

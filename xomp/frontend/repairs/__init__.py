@@ -4,7 +4,16 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from xomp.frontend.repairs import depend, doacross, generic_loop, implicit_maps, motion
+from xomp.frontend.repairs import (
+    atomic_compare,
+    depend,
+    doacross,
+    generic_loop,
+    implicit_maps,
+    last_values,
+    motion,
+    reductions,
+)
 from xomp.rewrite import Pattern, apply_patterns
 
 PATTERNS: tuple[Pattern[Any], ...] = (
@@ -14,6 +23,9 @@ PATTERNS: tuple[Pattern[Any], ...] = (
     *depend.PATTERNS,
     *doacross.PATTERNS,
     *implicit_maps.PATTERNS,
+    *atomic_compare.PATTERNS,
+    *reductions.PATTERNS,
+    *last_values.PATTERNS,
 )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from xomp.frontend.respell import (
+    atomic_compare,
+    cycles,
     declare_target,
     depend,
     doacross,
@@ -10,8 +12,11 @@ from xomp.frontend.respell import (
     hints,
     implicit_maps,
     implicit_sharing,
+    last_values,
     list_items,
     motion,
+    reduction_procedures,
+    reductions,
 )
 from xomp.frontend.respell.rule import Rule
 from xomp.frontend.source import Source
@@ -25,6 +30,11 @@ RULES: tuple[Rule, ...] = (
     *doacross.RULES,
     *motion.RULES,
     *depend.RULES,
+    *atomic_compare.RULES,
+    *reduction_procedures.RULES,
+    *last_values.RULES,
+    *reductions.RULES,
+    *cycles.RULES,
     # Last those that mend data sharing, which the code from the earlier ones needs too.
     *declare_target.RULES,
     *list_items.RULES,

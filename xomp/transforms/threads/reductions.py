@@ -35,7 +35,8 @@ class Reduction:
     def reads_original(self) -> bool:
         """Whether a copy may start from the original's value (`omp_orig`), not just its shape."""
         mold = self.recipe.initializerRegion.blocks[0].args[0]
-        return bool(mold.uses) and not self.has_descriptor
+        is_said = "xomp.reads_original" in self.recipe.attributes
+        return is_said or (bool(mold.uses) and not self.has_descriptor)
 
     def allocate(self, b: Builder) -> SSAValue:
         if self.by_reference:

@@ -7,7 +7,9 @@ original, or any address within a copy (for a task made by a task).
 A descriptor's own address is no use as a key, since each procedure makes its own descriptor. The
 key is then the address of the data, and a copy keeps its data inside itself:
 
-    { address of the original's descriptor, the copy's descriptor, the copy's data }
+    { address of the original's descriptor, the recipe's memory, the copy's descriptor, its data }
+
+The data goes back to the recipe's memory to be destroyed, since elements may own more.
 """
 
 from collections.abc import Sequence
@@ -28,6 +30,7 @@ from xomp.transforms.threads.libomp import Thread, combining
 from xomp.transforms.threads.outline import helper_function
 from xomp.transforms.threads.reductions import Reduction, reductions_of
 
+_MEMORY = 8
 _DESCRIPTOR = 16
 _DATA = _DESCRIPTOR + descriptor.size(descriptor.MAX_RANK, addendum=True)
 
@@ -115,12 +118,17 @@ def _describe_array(b: Builder, item: Reduction, original: SSAValue, shared: boo
     box, data = inside.offset(copy, _DESCRIPTOR), inside.offset(copy, _DATA)
     item.initialize(inside, box, mold)
     inside.copy(data, inside.load(ptr, box), data_size(inside, box))
-    item.destroy(inside, box)
+    inside.store(inside.load(ptr, box), inside.offset(copy, _MEMORY))
     inside.store(data, box)
+    destroy, inside, (copy,) = _callback(b, "destroy", 1)
+    box, memory = inside.offset(copy, _DESCRIPTOR), inside.load(ptr, inside.offset(copy, _MEMORY))
+    inside.copy(memory, inside.offset(copy, _DATA), data_size(inside, box))
+    inside.store(memory, box)
+    item.destroy(inside, box)
     combine, inside, (_, copy) = _callback(b, "combine", 2)
     with combining(inside, shared):
         item.combine(inside, inside.load(ptr, copy), inside.offset(copy, _DESCRIPTOR))
-    return [b.add(data_size(b, original), _DATA), initialize, 0, combine]
+    return [b.add(data_size(b, original), _DATA), initialize, destroy, combine]
 
 
 def data_size(b: Builder, box: SSAValue) -> SSAValue:

@@ -1,0 +1,5 @@
+! has: omp.atomic.update
+subroutine peak(x, e)
+  !$omp atomic compare
+  if (x < e) x = e
+end subroutine

@@ -1,0 +1,204 @@
+"""Recipes that call the procedures of `respell.reduction_procedures` on each element.
+
+A recipe works by reference: on a scalar of a fixed size, or else on a descriptor of any bounds.
+"""
+
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from zlib import crc32
+
+from xdsl.dialects import func
+from xdsl.dialects.builtin import IntegerAttr, ModuleOp, NoneType, UnitAttr, i8, i32
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.rewriter import InsertPoint
+
+from xomp.dialects import fir, omp
+from xomp.dialects.diagnostics import unsupported
+from xomp.frontend.repairs.writing import FirWriter, module_of, symbol_in
+
+_ANY_BOX = fir.BoxType(NoneType())
+_RUNTIME = {
+    "_FortranAInitialize": (_ANY_BOX, fir.ReferenceType(i8), i32),
+    "_FortranADestroy": (_ANY_BOX,),
+}
+_NAMING = (
+    *("fir.box_addr", "fir.box_dims", "fir.box_elesize", "fir.convert", "fir.coordinate_of"),
+    *("fir.declare", "fir.load", "fir.rebox", "fir.shape", "fir.shape_shift", "fir.shift"),
+    "fir.unboxchar",
+)
+"""What an internal procedure does with each variable of its host, whether it uses it or not."""
+
+
+@dataclass
+class Recipe:
+    stem: str
+    scope: str
+    reads_original: bool
+    type: Attribute
+    """Of the variable that the construct reduces: a scalar, or a box."""
+    user: Operation
+
+    @property
+    def module(self) -> ModuleOp:
+        return module_of(self.user)
+
+    @property
+    def element(self) -> Attribute:
+        return fir.scalar_type(self.type)
+
+    @property
+    def has_box(self) -> bool:
+        return isinstance(self.type, fir.BaseBoxType)
+
+    def declare(self) -> str:
+        """Gives the recipe's name, having added it to the module if it is new."""
+        name = f"{self.stem}_{crc32(str(self.type).encode()):08x}"
+        if symbol_in(self.module, name) is None:
+            recipe = omp.DeclareReductionOp.of(
+                location=self.user.location,
+                attributes={"xomp.reads_original": UnitAttr()} if self.reads_original else {},
+                sym_name=name,
+                type=fir.ReferenceType(self.type),
+                byref_element_type=fir.data_type(self.type),
+            )
+            self._fill(recipe)
+            self.module.body.block.insert_op_before(recipe, next(iter(self.module.ops)))
+        return name
+
+    def _fill(self, recipe: omp.DeclareReductionOp) -> None:
+        facts = self._facts()
+        with self._region(recipe.allocRegion, 0) as (w, values):
+            values.append(w.alloca(self.type))
+        with self._region(recipe.initializerRegion, 2) as (w, values):
+            original, copy = values.pop(0), values[0]
+            if self.has_box:
+                w.store(self._allocate(w, w.load(original)), copy)
+            if facts and facts.no_init is None:
+                nowhere = w.value(fir.ZeroOp.create(result_types=[fir.ReferenceType(i8)]))
+                w.call(
+                    self._runtime("_FortranAInitialize"), self._box(w, copy), nowhere, w.index(0)
+                )
+            self._for_each(w, "start", copy, original)
+        with self._region(recipe.reductionRegion, 2) as (w, values):
+            self._for_each(w, "combine", values[0], values.pop())
+        must_destroy = facts is not None and facts.no_destroy is None
+        if must_destroy or self.has_box:
+            with self._region(recipe.cleanupRegion, 1) as (w, values):
+                box = self._box(w, values.pop())
+                if must_destroy:
+                    w.call(self._runtime("_FortranADestroy"), box)
+                if self.has_box:
+                    data = w.convert(w.address(box), fir.HeapType(fir.data_type(self.type)))
+                    w.add(fir.FreeMemOp.create(operands=[data]))
+        if self.has_box:
+            with self._region(recipe.dataPtrPtrRegion, 1) as (w, values):
+                type = fir.LLVMPointerType(fir.ReferenceType(fir.data_type(self.type)))
+                field = {"field": IntegerAttr(0, i32)}
+                offset = fir.BoxOffsetOp.create(
+                    operands=[values.pop()], result_types=[type], properties=field
+                )
+                values.append(w.value(offset))
+
+    @contextmanager
+    def _region(self, region: Region, arity: int) -> Generator[tuple[FirWriter, list[SSAValue]]]:
+        """The list starts as the region's arguments, and is left as what it yields."""
+        region.add_block(block := Block(arg_types=[fir.ReferenceType(self.type)] * arity))
+        w, values = (
+            FirWriter(InsertPoint.at_end(block), self.user.location),
+            list[SSAValue](block.args),
+        )
+        yield w, values
+        w.add(omp.YieldOp.create(operands=values))
+
+    def _facts(self) -> fir.TypeInfoOp | None:
+        record = self.element
+        facts = (
+            symbol_in(self.module, record.type_name) if isinstance(record, fir.RecordType) else None
+        )
+        return facts if isinstance(facts, fir.TypeInfoOp) else None
+
+    def _box(self, w: FirWriter, variable: SSAValue) -> SSAValue:
+        return w.load(variable) if self.has_box else w.embox(variable, fir.BoxType(self.type))
+
+    def _allocate(self, w: FirWriter, mold: SSAValue) -> SSAValue:
+        shape, lengths, data = w.dimensions(mold), w.lengths(mold), fir.data_type(self.type)
+        memory = fir.AllocMemOp.build(
+            operands=[lengths, [extent for _, extent, _ in shape]],
+            result_types=[fir.HeapType(data)],
+            properties={"in_type": data},
+        )
+        return w.embox(w.value(memory), self.type, shape, lengths)
+
+    def _for_each(self, w: FirWriter, role: str, *variables: SSAValue) -> None:
+        callee = self._procedure(role)
+        host = self._host_variables(w, callee)
+        boxes = [w.load(variable) for variable in variables] if self.has_box else []
+        extents = [extent for _, extent, _ in w.dimensions(boxes[0])] if boxes else []
+        with w.loops(extents) as indices:
+            elements = [self._element(w, box, indices) for box in boxes] or variables
+            if isinstance(type := self.element, fir.CharacterType):
+                (length,) = w.lengths(boxes[0]) if type.length is None else [w.index(type.length)]
+                types = [fir.BoxCharType(type.kind)]
+                pairs = (
+                    fir.EmboxCharOp.create(operands=[e, length], result_types=types)
+                    for e in elements
+                )
+                elements = list(map(w.value, pairs))
+            w.call(callee, *elements, *host)
+
+    def _element(self, w: FirWriter, box: SSAValue, indices: Sequence[SSAValue]) -> SSAValue:
+        if not indices:
+            return w.address(box)
+        types = [fir.ReferenceType(self.element)]
+        return w.value(
+            fir.ArrayCoorOp.build(operands=[box, None, None, indices, ()], result_types=types)
+        )
+
+    def _procedure(self, role: str) -> func.FuncOp:
+        name = f"P{self.stem}_{role}"
+        for op in self.module.ops:
+            if isinstance(op, func.FuncOp) and op.sym_name.data.endswith(name):
+                return op
+        type = self.element
+        is_text = isinstance(type, fir.CharacterType)
+        dummy = fir.BoxCharType(type.kind) if is_text else fir.ReferenceType(type)
+        return self._external(f"_Q{self.scope}{name}", (dummy, dummy))
+
+    def _runtime(self, name: str) -> func.FuncOp:
+        found = symbol_in(self.module, name)
+        return found if isinstance(found, func.FuncOp) else self._external(name, _RUNTIME[name])
+
+    def _external(self, name: str, inputs: Sequence[Attribute]) -> func.FuncOp:
+        declaration = func.FuncOp.external(name, inputs, [])
+        declaration.location = self.user.location
+        self.module.body.block.add_op(declaration)
+        return declaration
+
+    def _host_variables(self, w: FirWriter, callee: func.FuncOp) -> list[SSAValue]:
+        """An internal procedure takes the addresses of its host's variables. A recipe has none."""
+        if len(inputs := callee.function_type.inputs.data) == 2:
+            return []
+        if _is_used(callee.args[-1], {callee}):
+            raise unsupported(
+                "a reduction whose procedures use a variable of their host", self.user
+            )
+        return [w.spill(w.value(fir.ZeroOp.create(result_types=[fir.unwrap_reference(inputs[2])])))]
+
+
+def _is_used(value: SSAValue, callers: set[Operation]) -> bool:
+    for use in value.uses:
+        op = use.operation
+        name = op.callee.root_reference.data if isinstance(op, fir.CallOp) and op.callee else None
+        callee = symbol_in(module_of(op), name) if name else None
+        if (
+            isinstance(callee, func.FuncOp)
+            and callee.body.blocks
+            and value.type == callee.args[-1].type
+            and "tuple" in str(value.type)
+        ):
+            if callee not in callers and _is_used(callee.args[-1], {*callers, callee}):
+                return True
+        elif op.name not in _NAMING or any(_is_used(result, callers) for result in op.results):
+            return True
+    return False

@@ -1,0 +1,80 @@
+"""Gives a construct a copy of its own of a variable that Flang has left shared."""
+
+from dataclasses import dataclass
+
+from xdsl.ir import Operation, SSAValue
+
+from xomp.dialects import fir, omp
+from xomp.frontend.repairs.writing import FirWriter
+
+_VIEWS = (
+    *(fir.ArrayCoorOp, fir.BoxAddrOp, fir.ConvertOp, fir.CoordinateOp),
+    *(fir.EmboxOp, fir.EmboxCharOp, fir.ReboxOp),
+)
+"""Flang may compute these before a construct, and use them in it."""
+
+
+def _declaration(value: SSAValue) -> fir.DeclareOp | None:
+    while isinstance(op := value.owner, _VIEWS):
+        value = op.operands[0]
+    return op if isinstance(op, fir.DeclareOp) else None
+
+
+@dataclass
+class SharedVariable:
+    declaration: fir.DeclareOp
+    construct: omp.RegionOp
+    users: list[Operation]
+
+    @staticmethod
+    def find(name: str, construct: omp.RegionOp) -> "SharedVariable | None":
+        """None if the construct never uses it."""
+        inside = list(construct.region.walk())
+        for op in inside:
+            for each in filter(None, map(_declaration, op.operands)):
+                if each.uniq_name.data.endswith(f"E{name}") and not construct.is_ancestor(each):
+                    return SharedVariable(each, construct, inside)
+        return None
+
+    def original(self, w: FirWriter) -> SSAValue:
+        """As a clause has it: the address of a scalar of a fixed size, or else of a descriptor."""
+        op, variable = self.declaration, self.declaration.results[0]
+        if isinstance(variable.type, fir.BaseBoxType):
+            return w.spill(
+                w.value(
+                    fir.ReboxOp.build(
+                        operands=[variable, op.shape, None], result_types=[variable.type]
+                    )
+                )
+            )
+        data = fir.unwrap_reference(variable.type)
+        if op.shape is None and not fir.has_dynamic_size(data):
+            return variable
+        lengths = op.typeparams if fir.has_dynamic_size(fir.scalar_type(data)) else ()
+        operands = [variable, op.shape, None, lengths, None]
+        return w.spill(
+            w.value(fir.EmboxOp.build(operands=operands, result_types=[fir.BoxType(data)]))
+        )
+
+    def rebind(self, w: FirWriter, copy: SSAValue) -> None:
+        """`copy` has the type of `original`."""
+        variable = self.declaration.results[0]
+        if copy.type != variable.type:
+            box = w.load(copy)
+            copy = box if box.type == variable.type else w.convert(w.address(box), variable.type)
+        declaration = self.declaration.clone({self.declaration.memref: copy})
+        copies: dict[SSAValue, SSAValue] = {variable: w.value(declaration)}
+
+        def copy_of(value: SSAValue) -> SSAValue:
+            if value not in copies:
+                view = value.owner
+                assert isinstance(view, Operation)
+                copy_of(view.operands[0])
+                w.add(view.clone(copies))
+            return copies[value]
+
+        for op in self.users:
+            for position, value in enumerate(op.operands):
+                is_outer = not self.construct.is_ancestor(value.owner)
+                if is_outer and _declaration(value) is self.declaration:
+                    op.operands[position] = copy_of(value)
