@@ -71,6 +71,22 @@ program main
   !$omp end single
   !$omp end parallel
 
+  ! Each directive counts the array once, however many items it has.
+  !$omp target enter data map(to: list) map(iterator(k = 1:3), to: list(k)%p)
+  !$omp target enter data map(iterator(k = 1:2), alloc: list(k)%p)
+  !$omp target
+  list(2)%n = list(3)%p(1)
+  !$omp end target
+  !$omp target exit data map(iterator(k = 1:3), release: list(k)%p)
+  !$omp target exit data map(from: list)
+  !$omp target exit data map(iterator(k = 1:2), release: list(k)%p)
+  !$omp target enter data map(iterator(k = 1:3), to: t%rows(k)%a)
+  !$omp target map(alloc: t%rows)
+  t%rows(3)%a(1) = -t%rows(1)%a(2)
+  !$omp end target
+  !$omp target exit data map(iterator(k = 1:3), from: t%rows(k)%a)
+  print '(a,*(1x,i0))', 'counts', list%n, t%rows(3)%a(1)
+
   ! Parts of one array.
   grid = 1
   v = 1

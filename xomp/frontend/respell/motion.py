@@ -37,15 +37,22 @@ class Iterated(NamedTuple):
         return self.clause.items[0]
 
     @property
-    def container(self) -> str:
-        """The first array that an iterator indexes: `s%rows` in `s%rows(i)%data`."""
+    def element(self) -> str:
+        """The item up to the first part that an iterator indexes: `s%rows(i)` of `s%rows(i)%a`."""
         parts, names = split(self.item, "%"), {each.name for each in self.iterators}
         indexed = (n for n, part in enumerate(parts) if names.intersection(names_in(part)))
-        last = next(indexed, len(parts) - 1)
-        return squeezed("%".join([*parts[:last], call_of(parts[last])[0]]))
+        return "%".join(parts[: next(indexed, len(parts)) + 1])
 
-    def loop(self, name: str, clause: Clause, common: str) -> Code:
-        return for_each(self.iterators, self.item, f"!$omp {name} {clause} {common}")
+    @property
+    def container(self) -> str:
+        """All those elements as one list item: a section if they make one, or else their array."""
+        *owners, last = split(self.element, "%")
+        indices = [each for each in self.iterators if each.name in names_in(self.element)]
+        section = _as_section(self.element, indices) if indices else None
+        return section or "%".join([*owners, call_of(last)[0]])
+
+    def loop(self, *code: Code) -> Code:
+        return for_each(self.iterators, self.item, code)
 
 
 def _iterated(directive: Directive, source: Source) -> list[Iterated]:
@@ -137,9 +144,9 @@ def _holder(each: Iterated, directive: Directive) -> Clause | None:
     return maps[max(paths, key=len)] if paths else None
 
 
-def _indirection(start: str, each: Iterated, directive: Directive, source: Source) -> set[str]:
-    """`POINTER` and `ALLOCATABLE`, if such components lead from a designator to an item."""
-    below = source.scope_at(directive).parts_of(each.item)[len(split(start, "%")) :]
+def _indirection(start: str, item: str, directive: Directive, source: Source) -> set[str]:
+    """`POINTER` and `ALLOCATABLE`, if such components lead from a designator to a part of it."""
+    below = source.scope_at(directive).parts_of(item)[len(split(start, "%")) :]
     return {"POINTER", "ALLOCATABLE"} & {word for part in below for word in part.attributes}
 
 
@@ -149,19 +156,38 @@ def move_iterated_items(directive: Directive, source: Source) -> None:
     if not (iterated := _iterated(directive, source)):
         return
     declarations, common = _in_order(directive, source), _common_clauses(directive)
-    loops = [
-        each.loop(directive.name, each.clause, common)
-        for each in iterated
-        if not _goes_with_its_record(each, directive, source)
-    ]
-    code = [loops, _remainder(directive)]
-    replace(directive, with_locals(declarations, code if directive.name == _EXIT else code[::-1]))
+    iterated = [each for each in iterated if not _goes_with_its_record(each, directive, source)]
+    is_exit = directive.name == _EXIT
+
+    def count(name: str, items: Iterable[str]) -> Code:
+        clause = Clause("map").having(items, ["alloc" if name == _ENTER else "release"])
+        return _shallow(_directive(directive, name, [clause], common)) if clause.items else ()
+
+    # A directive counts a container once, though each step of a loop would count it again.
+    loops: list[Code] = []
+    unlisted: dict[str, None] = {}
+    for each in iterated:
+        steps: list[Code] = [f"!$omp {directive.name} {each.clause} {common}"]
+        if each.clause.name == "map" and _indirection(each.container, each.item, directive, source):
+            steps.append(count(_ENTER if is_exit else _EXIT, [each.element]))
+            holder = _holder(each, directive)
+            if not holder or _indirection(holder.items[0], each.container, directive, source):
+                unlisted[each.container] = None
+        loops.append(each.loop(steps[::-1] if is_exit else steps))
+    code = [_remainder(directive), count(directive.name, unlisted), loops]
+    replace(directive, with_locals(declarations, code[::-1] if is_exit else code))
+
+
+def _shallow(directive: Directive) -> Directive:
+    """Makes a data directive map its records without their allocatables."""
+    directive.mark("omp." + directive.name.replace(" ", "_"), "shallow")
+    return directive
 
 
 def _goes_with_its_record(each: Iterated, directive: Directive, source: Source) -> bool:
     """A record's map takes its allocatables along, and one directive may count them only once."""
     holder = _holder(each, directive)
-    if not holder or _indirection(holder.items[0], each, directive, source) != {"ALLOCATABLE"}:
+    if not holder or _indirection(holder.items[0], each.item, directive, source) != {"ALLOCATABLE"}:
         return False
     if holder.modifiers != each.clause.modifiers:
         where = f"a '{directive.name}' that gives its record another map type"
@@ -226,17 +252,17 @@ def map_iterated_items(directive: Directive, source: Source) -> None:
     """Not yet implemented in Flang. Loops around the region map the items and unmap them."""
     if not (iterated := _iterated(directive, source)):
         return
-    is_deep = False
+    is_deep, containers = False, dict[str, None]()
     for each in iterated:
-        if not (indirection := _indirection(each.container, each, directive, source)):
+        if not (indirection := _indirection(each.container, each.item, directive, source)):
             raise _not_supported(each.clause, each.item, f"'{directive.leaves[0]}'", source)
         is_deep |= "ALLOCATABLE" in indirection
         # A kernel finds the items through their container.
-        if not (holder := _holder(each, directive)):
-            type = "to" if directive.name == "target data" else "tofrom"
-            directive.add("map", f"{type}: {each.container}")
-        elif _path(holder.items[0]) != _path(each.container):
-            directive.add("map", f"{_type_of(holder)}: {each.container}")
+        holder = _holder(each, directive)
+        if not holder or _path(holder.items[0]) != _path(each.container):
+            implicit = "to" if directive.name == "target data" else "tofrom"
+            containers[f"{_type_of(holder) if holder else implicit}: {each.container}"] = None
+    directive.clauses += (Clause("map", container) for container in containers)
     declarations, saved = _in_order(directive, source), _Saved(directive, source)
     common = _spelled([*saved.placement(directive), *directive.named("depend", "nowait")])
     holders = [saved.subscripts(clause) for clause in _plain_maps(directive, iterated)]
@@ -244,13 +270,11 @@ def map_iterated_items(directive: Directive, source: Source) -> None:
 
     def held(name: str) -> Code:
         step = _directive(directive, name, [_half(c, name, "always") for c in holders], common)
-        if is_deep:
-            # Else the allocatables would be present before their own maps had a say.
-            step.mark("omp." + name.replace(" ", "_"), "shallow")
-        return step
+        # Else the allocatables would be present before their own maps had a say.
+        return _shallow(step) if is_deep else step
 
     def loops(name: str) -> Code:
-        return [each.loop(name, _half(each.clause, name), common) for each in iterated]
+        return [each.loop(f"!$omp {name} {_half(each.clause, name)} {common}") for each in iterated]
 
     code = (held(_ENTER), loops(_ENTER), directive, loops(_EXIT), held(_EXIT))
     replace(directive, with_locals([*declarations, *saved.declarations], saved.assignments, code))

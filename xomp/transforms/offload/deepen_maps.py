@@ -233,16 +233,17 @@ class Deepener:
         )
         for node in list(tree.walk()):
             record = fir.unwrap_sequence(node.op.var_type)
-            if node.mapper in self.invented:
+            is_shallow = _SHALLOW in construct.attributes
+            if node.mapper in self.invented or (is_shallow and _DEFAULT in (node.mapper or "")):
                 node.op.mapper_id = None
+            if is_shallow:
+                continue
             if not isinstance(record, fir.RecordType) or node.is_partial or node.type_mappers:
                 continue
             is_scalar = _is_scalar(node)
             if node.op.mapper_id and node.mapper != self.visible.get(record):
                 if not is_scalar and record in self.dynamic_types(node):
                     _set_type_mappers(node, {record: node.op.mapper_id})
-                continue
-            if _SHALLOW in construct.attributes:
                 continue
             if node.by_copy or node.flags & (ClauseMapFlags.PRIVATE | ClauseMapFlags.LITERAL):
                 continue
