@@ -9,6 +9,7 @@ from xomp.frontend.repairs import (
     depend,
     doacross,
     generic_loop,
+    host_clauses,
     implicit_maps,
     last_values,
     motion,
@@ -18,6 +19,7 @@ from xomp.rewrite import Pattern, apply_patterns
 
 PATTERNS: tuple[Pattern[Any], ...] = (
     # Keep one entry on a line.
+    *host_clauses.PATTERNS,
     *generic_loop.PATTERNS,
     *motion.PATTERNS,
     *depend.PATTERNS,

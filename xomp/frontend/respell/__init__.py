@@ -10,11 +10,13 @@ from xomp.frontend.respell import (
     doacross,
     generic_loop,
     hints,
+    host_clauses,
     implicit_maps,
     implicit_sharing,
     last_values,
     list_items,
     motion,
+    own_copies,
     reduction_procedures,
     reductions,
 )
@@ -36,6 +38,8 @@ RULES: tuple[Rule, ...] = (
     *reductions.RULES,
     *cycles.RULES,
     # Last those that mend data sharing, which the code from the earlier ones needs too.
+    *own_copies.RULES,
+    *host_clauses.RULES,
     *declare_target.RULES,
     *list_items.RULES,
     *implicit_sharing.RULES,

@@ -1,0 +1,141 @@
+! Data-sharing clauses that Flang ignores, refuses or gets wrong, for the variable or the directive.
+module tallies
+  implicit none
+  integer :: total = 1, seed = 5
+  type shape_t
+    integer :: sides = 0
+  end type
+  type, extends(shape_t) :: square_t
+  end type
+end module
+
+module checks
+  use omp_lib
+  use tallies, only: shape_t, square_t
+  implicit none
+contains
+  subroutine defaults
+    integer :: k, last, i, seen(2)
+    k = 1
+    !$omp parallel masked default(private)
+    k = 2
+    !$omp end parallel masked
+    !$omp parallel master default(firstprivate)
+    k = k + 2
+    !$omp end parallel master
+    !$omp parallel masked
+    !$omp task
+    last = 10
+    !$omp end task
+    !$omp end parallel masked
+    !$omp parallel sections default(firstprivate) firstprivate(last) lastprivate(last)
+    k = 5
+    !$omp section
+    last = last + 1
+    !$omp end parallel sections
+    !$omp teams distribute parallel do num_teams(1) num_threads(2) default(firstprivate) shared(seen)
+    do i = 1, 2
+      k = k + i
+      seen(i) = k
+    end do
+    print '(a, *(1x, i0))', 'defaults', k, last, seen
+  end subroutine
+
+  subroutine listed
+    integer(omp_event_handle_kind) :: event
+    integer :: sums(3), i
+    sums = 0
+    !$omp task detach(event) default(none) shared(sums)
+    sums(1) = 1
+    call omp_fulfill_event(event)
+    !$omp end task
+    !$omp taskwait
+    !$omp parallel do reduction(+: sums(2:3)) default(none)
+    do i = 1, 4
+      sums(2 + mod(i, 2)) = sums(2 + mod(i, 2)) + i
+    end do
+    print '(a, *(1x, i0))', 'listed', sums
+  end subroutine
+
+  subroutine members
+    integer :: k, index, i, j, seen(6)
+    integer, pointer :: view(:)
+    integer, target :: store(6)
+    common /counters/ view, k, index
+    k = 1
+    view => store
+    !$omp parallel do simd linear(k: 2) collapse(2) nontemporal(seen) default(none) shared(seen)
+    do j = 0, 1
+      do i = 1, 3
+        seen(i + 3 * j) = k
+        k = k + 2
+      end do
+    end do
+    !$omp simd linear(index, k) aligned(view: 4)
+    do index = 1, 6
+      view(index) = k
+      k = k + 1
+    end do
+    print '(a, *(1x, i0))', 'members', seen, store, k, index
+  end subroutine
+
+  subroutine shifted(a, words, shape)
+    integer, optional :: a(-1:)
+    character(*) :: words(0:)
+    class(shape_t) :: shape
+    integer :: seen(2), i
+    !$omp parallel num_threads(2) default(none) shared(a, words, shape)
+    !$omp single firstprivate(words, shape)
+    words(0) = 'x'
+    shape%sides = shape%sides + 1
+    print '(a, 3(1x, a), 1x, i0, l2)', 'single', words, shape%sides, same_type_as(shape, square_t())
+    !$omp end single
+    !$omp sections firstprivate(a) lastprivate(a)
+    continue
+    !$omp section
+    if (present(a)) a(0) = a(-1) + 10
+    !$omp end sections
+    !$omp end parallel
+    !$omp teams distribute num_teams(2) default(firstprivate) shared(seen)
+    do i = 1, 2
+      a(1) = a(1) + i
+      seen(i) = a(1) * lbound(a, 1)
+    end do
+    print '(a, *(1x, i0))', 'shifted', a, seen, shape%sides
+  end subroutine
+
+  subroutine records
+    type(shape_t), allocatable :: shapes(:)
+    allocate (shapes(2), source=shape_t(7))
+    !$omp parallel sections lastprivate(shapes)
+    shapes(2)%sides = shapes(1)%sides + 3
+    !$omp end parallel sections
+    print '(a, *(1x, i0))', 'records', shapes
+  end subroutine
+end module
+
+program main
+  use checks
+  use tallies
+  implicit none
+  integer :: numbers(5) = [1, 2, 3, 4, 5]
+  character(2) :: words(3) = ['ab', 'cd', 'ef']
+  type(square_t) :: square = square_t(4)
+  call defaults
+  call listed
+  call members
+  call shifted(numbers(::2), words, square)
+  call records
+  call nested
+  print '(a, 1x, i0, 1x, a)', 'nested', total, words(1)
+contains
+  subroutine nested
+    !$omp parallel
+    !$omp single
+    !$omp task shared(total) firstprivate(seed)
+    total = total + seed
+    !$omp end task
+    !$omp end single
+    !$omp end parallel
+  end subroutine
+end program

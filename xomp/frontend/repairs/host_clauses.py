@@ -1,0 +1,30 @@
+"""Flang's code for the data-sharing clauses of host constructs."""
+
+from xdsl.pattern_rewriter import PatternRewriter
+
+from xomp.dialects import fir, omp
+from xomp.frontend.repairs.marks import is_marker
+from xomp.rewrite import pattern
+
+
+@pattern
+def load_copied_descriptor(op: fir.ConvertOp, rewriter: PatternRewriter) -> None:
+    """To initialize an allocatable's private copy, Flang passes the descriptor's address."""
+    given = op.value.type
+    box = fir.unwrap_reference(given) if isinstance(given, fir.ReferenceType) else None
+    if isinstance(box, fir.BaseBoxType) and isinstance(op.res.type, fir.BaseBoxType):
+        load = rewriter.insert(fir.LoadOp.create(operands=(op.value,), result_types=(box,)))
+        op.operands[0] = load.res
+
+
+@pattern
+def restore_linear_member(op: fir.CallOp, rewriter: PatternRewriter) -> None:
+    if is_marker(op, "linear"):
+        stand_in, member = op.arguments
+        stand_in.replace_uses_with_if(
+            member, lambda use: isinstance(use.operation, omp.LinearClause)
+        )
+        rewriter.erase(op)
+
+
+PATTERNS = (load_copied_descriptor, restore_linear_member)

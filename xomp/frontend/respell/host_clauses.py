@@ -1,0 +1,120 @@
+"""Data-sharing clauses of host constructs that Flang ignores, refuses or crashes on."""
+
+from xomp.frontend.compound import peel
+from xomp.frontend.edit import marker_call, replace, set_body
+from xomp.frontend.respell.rule import rule
+from xomp.frontend.sharing import names_used, unlisted_variables
+from xomp.frontend.source import Source
+from xomp.frontend.text import squeezed
+from xomp.frontend.tree import Directive, Loop, Unit
+
+
+def default_of(directive: Directive) -> str:
+    return squeezed(directive.value_of("default") or "")
+
+
+def share_by_default(directive: Directive) -> None:
+    directive.drop("default")
+    directive.add("default", "shared")
+
+
+@rule("masked", "master")
+def split_parallel_masked(directive: Directive, source: Source) -> None:
+    """Flang does not see the team of `parallel masked` and `parallel master`: it ignores a default,
+    and makes the shared variables firstprivate in a task."""
+    if directive.leaves[0] == "parallel" and "taskloop" not in directive.leaves:
+        peel(directive)
+
+
+@rule("sections", clauses="lastprivate")
+def split_parallel_sections(directive: Directive, source: Source) -> None:
+    """With a privatizing default, Flang gives `lastprivate` to the `parallel` too, and stops."""
+    if default_of(directive).endswith("private"):
+        peel(directive)
+
+
+@rule("distribute", clauses="default")
+def list_defaults_of_composite(directive: Directive, source: Source) -> None:
+    """Flang lets the threads of `distribute parallel do` share what the default privatizes."""
+    if (default := default_of(directive)).endswith("private") and "parallel" in directive.leaves:
+        directive.add(default, *unlisted_variables(directive, source))
+        share_by_default(directive)
+
+
+@rule(clauses="default", symptom=r"The DEFAULT\(NONE\) clause requires")
+def accept_listed_variables(directive: Directive, source: Source) -> None:
+    """To `default(none)`, Flang takes the handle in `detach` and a reduced section as unlisted."""
+    if default_of(directive) == "none" and not unlisted_variables(directive, source):
+        share_by_default(directive)
+
+
+@rule(symptom="lowering symbol to HLFIR|Segmentation fault")
+def mention_module_variables(directive: Directive, source: Source) -> None:
+    """An internal procedure loses a variable that its host has from a module, if only a nested
+    construct names it."""
+    unit = directive.unit
+    is_internal = isinstance(unit.parent, Unit) and not unit.parent.kind.endswith("module")
+    nested = [inner for node in directive.body for inner in node.find(Directive)]
+    if directive.constructs_around() or not is_internal or not nested:
+        return
+    scope = source.scope_at(directive)
+    symbols = {name: scope.lookup(name) for inner in nested for name in sorted(names_used(inner))}
+    mentions = [
+        f"associate ({source.fresh_name('mention')} => {name}); end associate"
+        for name, symbol in symbols.items()
+        if symbol and symbol.is_variable and symbol.scope.kind == "Module"
+    ]
+    if mentions:
+        replace(directive, "if (.false.) then", mentions, "end if", directive)
+
+
+@rule("do", "distribute", "taskloop", clauses="nontemporal")
+def drop_nontemporal(directive: Directive, source: Source) -> None:
+    """Flang refuses this hint on some compound directives."""
+    directive.drop("nontemporal")
+
+
+@rule(clauses="aligned", symptom="is a common block name and can not appear in an ALIGNED")
+def drop_aligned(directive: Directive, source: Source) -> None:
+    """Flang takes a member of a common block for the block. The clause is only a hint."""
+    directive.drop("aligned")
+
+
+@rule(clauses="linear", symptom="is a common block name and must not appear in an LINEAR")
+def stand_in_for_linear_members(directive: Directive, source: Source) -> None:
+    """Flang takes a member of a common block for the block. A repair puts the member back."""
+    scope, loops = source.scope_at(directive), directive.loops()
+    indices = [loop.control.variable for loop in loops[:1] if loop.control]
+    stand_ins = {
+        name: source.fresh_name("linear")
+        for name in directive.variables("linear")
+        if (symbol := scope.lookup(name)) and "InCommonBlock" in symbol.attributes
+    }
+    for clause in directive.named("linear"):
+        items = (item for item in map(squeezed, clause.items) if item not in indices)
+        directive.swap(clause, clause.having(stand_ins.get(item, item) for item in items))
+    if not (stand_ins := {name: new for name, new in stand_ins.items() if name not in indices}):
+        return
+    if directive.named("default"):
+        directive.add("shared", *stand_ins)
+    calls = (marker_call("linear", new, name) for name, new in stand_ins.items())
+    set_body(innermost := _innermost_collapsed(directive, loops), calls, innermost.body)
+    declarations = (f"integer(kind({name})) :: {new}" for name, new in stand_ins.items())
+    replace(directive, "block", declarations, directive, "end block")
+
+
+def _innermost_collapsed(directive: Directive, loops: list[Loop]) -> Loop:
+    depth = directive.value_of("collapse") or "1"
+    return loops[: int(depth) if depth.isdigit() else None][-1]
+
+
+RULES = (
+    split_parallel_masked,
+    split_parallel_sections,
+    list_defaults_of_composite,
+    accept_listed_variables,
+    mention_module_variables,
+    drop_nontemporal,
+    drop_aligned,
+    stand_in_for_linear_members,
+)

@@ -1,0 +1,108 @@
+"""Private copies that Flang cannot make for `teams`, `single` and `sections`.
+
+For these constructs it writes no `omp.private`, but clones the variable in line. That code gives
+an assumed-shape array the lower bound 1, and stops at a polymorphic variable. Here such a copy is
+an allocatable of the same name in a BLOCK.
+"""
+
+import re
+
+from xomp.frontend.compound import peel, peel_to
+from xomp.frontend.edit import Code, replace, set_body
+from xomp.frontend.respell.host_clauses import default_of, share_by_default
+from xomp.frontend.respell.rule import rule
+from xomp.frontend.sharing import names_used, unlisted_variables
+from xomp.frontend.source import Source
+from xomp.frontend.symbols import Symbol
+from xomp.frontend.text import names_in, squeezed
+from xomp.frontend.tree import Directive, Statement, Unit
+
+_COPYING = ("private", "firstprivate", "lastprivate")
+_SUSPECT_DECLARATION = re.compile(r"^class\(|[^,(:]:[,)]")
+
+
+@rule("teams", "single", "sections", clauses="private firstprivate lastprivate default")
+def copy_in_a_block(directive: Directive, source: Source) -> None:
+    """Flang's copy loses the lower bounds of an assumed-shape array, and cannot be polymorphic."""
+    leaf = next(leaf for leaf in directive.leaves if leaf in ("teams", "single", "sections"))
+    if not (symbols := _miscopied(directive, leaf, source)):
+        return
+    peel_to(directive, leaf)
+    construct = peel(directive) if directive.leaves[1:] else directive
+    if (default := default_of(construct)).endswith("private"):
+        listed = construct.variables(*_COPYING)
+        construct.add(default, *(name for name in symbols if name not in listed))
+    first, last = (construct.variables(name) for name in ("firstprivate", "lastprivate"))
+    for clause in construct.named(*_COPYING, "allocate"):
+        construct.swap(clause, clause.having(i for i in clause.items if squeezed(i) not in symbols))
+    if leaf == "teams":
+        construct.add("shared", *symbols)
+    for each in (construct, *construct.constructs_around()):
+        if default_of(each) == "none":
+            share_by_default(each)
+    _take_as_present(construct, list(symbols))
+
+    originals = {name: source.fresh_name("original") for name in symbols}
+    opening: list[Code] = [
+        f"associate ({', '.join(f'{original} => {name}' for name, original in originals.items())})",
+        "block",
+        [_declaration(name, symbol, originals[name]) for name, symbol in symbols.items()],
+        [
+            f"allocate ({name}, {'source' if name in first else 'mold'}={original})"
+            for name, original in originals.items()
+        ],
+    ]
+    closing = "end block", "end associate"
+    if leaf != "sections":
+        set_body(construct, opening, construct.body, closing)
+        return
+    written_back = [name for name in symbols if name in last]
+    set_body(construct, construct.body, (f"{originals[name]} = {name}" for name in written_back))
+    # No thread may copy a variable out before all have copied it in.
+    barrier = ["!$omp barrier"] if written_back else []
+    replace(construct, opening, barrier, construct, closing)
+
+
+def _miscopied(directive: Directive, leaf: str, source: Source) -> dict[str, Symbol]:
+    """The variables that this leaf of the directive copies, and that Flang would copy wrongly."""
+    own = _COPYING if directive.leaves[-1] == leaf else ()
+    names = directive.variables(*own, *(["firstprivate"] if directive.leaves[-1] == "loop" else []))
+    by_default = leaf == "teams" and default_of(directive).endswith("private")
+    if _suspects(directive).isdisjoint(names_used(directive) if by_default else names):
+        return {}
+    names += unlisted_variables(directive, source) if by_default else ()
+    scope = source.scope_at(directive)
+    symbols = {name: scope.lookup(name) for name in names}
+    return {name: symbol for name, symbol in symbols.items() if symbol and _is_miscopied(symbol)}
+
+
+def _suspects(directive: Directive) -> set[str]:
+    """The names that may be such dummy arguments, found without running Flang."""
+    units = (node for node in directive.ancestors() if isinstance(node, Unit))
+    texts = (node.text for unit in units for node in unit.body if isinstance(node, Statement))
+    suspect = (text for text in texts if _SUSPECT_DECLARATION.search(squeezed(text)))
+    return {name for text in suspect for name in names_in(text)}
+
+
+def _is_miscopied(symbol: Symbol) -> bool:
+    is_shifted = any(bound.endswith(":") and bound not in (":", "1_8:") for bound in symbol.shape)
+    return not symbol.has_descriptor and (is_shifted or symbol.type.startswith("CLASS"))
+
+
+def _declaration(name: str, symbol: Symbol, original: str) -> str:
+    is_string = symbol.type.startswith("CHARACTER")
+    type = f"character(len({original}), kind({original}))" if is_string else symbol.type
+    target = ", target" if "TARGET" in symbol.attributes else ""
+    shape = f"({', '.join(':' * len(symbol.shape))})" if symbol.shape else ""
+    return f"{type}, allocatable{target} :: {name}{shape}"
+
+
+def _take_as_present(construct: Directive, names: list[str]) -> None:
+    """The copy is no dummy argument. OpenMP forbids privatizing one that is absent."""
+    inquiry = re.compile(rf"(?<![\w%])present\s*\(\s*(?:{'|'.join(names)})\s*\)", re.I)
+    for statement in construct.statements():
+        if inquiry.search(statement.text):
+            statement.rewrite(inquiry.sub(".true.", statement.text))
+
+
+RULES = (copy_in_a_block,)
