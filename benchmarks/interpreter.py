@@ -12,9 +12,9 @@ import time
 from pathlib import Path
 
 from xomp import interpreter
-from xomp.driver import loadable_fortran_runtime, lower_sources
+from xomp.driver.options import Options
+from xomp.driver.program import loadable_fortran_runtime, lower_sources
 from xomp.interpreter.sites import LINE_TABLES, op_at
-from xomp.options import Options
 
 SOURCE = Path(__file__).with_suffix(".f90")
 KERNELS = ("triad", "stencil", "calls", "atomics")

@@ -4,7 +4,7 @@ import gc
 from contextlib import contextmanager
 from unittest import mock
 
-from xomp import driver
+from xomp.driver import program
 
 
 @contextmanager
@@ -12,8 +12,8 @@ def lowered_once(source, options):
     """Gives the lowered module, which each forked `xomp` command then takes for its own."""
     gc.disable()
     try:
-        module = driver.lower_sources([source], options)
+        module = program.lower_sources([source], options)
     finally:
         gc.enable()
-    with mock.patch.object(driver, "lower_sources", return_value=module):
+    with mock.patch.object(program, "lower_sources", return_value=module):
         yield module

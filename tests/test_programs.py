@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.lowering import lowered_once
-from xomp.options import Options
+from xomp.driver.options import Options
 
 FOLDER = Path(__file__).parent / "programs"
 PROGRAMS = sorted(

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from xomp.driver import build_executable
-from xomp.launch import file_in_memory
-from xomp.options import Inputs, Options
+from xomp.driver.launch import file_in_memory
+from xomp.driver.options import Inputs, Options
+from xomp.driver.program import build_executable
 
 _LOG_TRANSFERS = {"LIBOMPTARGET_INFO": "32"}
 _TRANSFER = re.compile(r"Copying data from (host|device) to \w+,.*? Size=(\d+)")

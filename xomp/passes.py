@@ -15,7 +15,7 @@ from xdsl.utils.exceptions import ArgSpecParseError
 
 from xomp.backend.tools import ToolError
 from xomp.dialects.reader import print_module, verify_module
-from xomp.options import Options
+from xomp.driver.options import Options
 from xomp.transforms.pipeline import PASSES, LowerPass, apply_stage
 
 Registry = dict[str, Callable[[], type[ModulePass]]]

@@ -25,9 +25,9 @@ from xomp.backend.tools import ToolError
 from xomp.dialects import TRACEBACK_VARIABLE
 from xomp.dialects.context import DIALECTS
 from xomp.dialects.diagnostics import CompileError, place_of_failure
-from xomp.launch import complain, drop_unwritten_output
-from xomp.options import FORTRAN_SUFFIXES, IR_SUFFIXES, Options
-from xomp.outputs import TEXT_SUFFIXES, check_output
+from xomp.driver.launch import complain, drop_unwritten_output
+from xomp.driver.options import FORTRAN_SUFFIXES, IR_SUFFIXES, Options
+from xomp.driver.outputs import TEXT_SUFFIXES, check_output
 from xomp.transforms.pipeline import PASSES
 
 

@@ -18,7 +18,7 @@ from xdsl.utils.target import Target
 
 from xomp.dialects.reader import parse_module
 from xomp.dialects.text.limits import MAX_INPUT_BYTES
-from xomp.options import IR_SUFFIXES, Options
+from xomp.driver.options import IR_SUFFIXES, Options
 
 _GENERIC_HLFIR = re.compile(rb'"hlfir\.\w+"\(')
 _MADE_BY_FLANG = b"fir.defaultkind"

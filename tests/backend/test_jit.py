@@ -58,11 +58,11 @@ def test_images_come_and_go(tmp_path):
     # In a process of its own, as the runtimes stay loaded for good.
     script = """if True:
         import ctypes, pathlib
-        from xomp import driver, options
-        module = driver.lower_sources([pathlib.Path("bump.f90")], options.Options())
+        from xomp.driver import options, program
+        module = program.lower_sources([pathlib.Path("bump.f90")], options.Options())
         x = ctypes.c_float()
         for _ in range(3):
-            jit = driver.load_in_process(module, options.Options())
+            jit = program.load_in_process(module, options.Options())
             jit.start()
             ctypes.CFUNCTYPE(None, ctypes.c_void_p)(jit.address("bump"))(ctypes.byref(x))
             jit.close()

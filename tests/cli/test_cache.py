@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from xomp import cache
-from xomp.options import Inputs, Options
+from xomp.driver import cache
+from xomp.driver.options import Inputs, Options
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +25,7 @@ def test_a_cached_run_imports_no_compiler(xomp, kernel):
     env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     done = subprocess.run(["xomp", "run", kernel], env=env, capture_output=True, text=True)
     assert done.stdout == "42\n"
-    assert "xomp.cache" in done.stderr
+    assert "xomp.driver.cache" in done.stderr
     assert "xdsl" not in done.stderr
     assert "llvmlite" not in done.stderr
 

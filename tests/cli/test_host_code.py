@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from xomp.toolchain import find_flang
+from xomp.driver.toolchain import find_flang
 
 LIBRARY = """
     module library

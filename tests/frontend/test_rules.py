@@ -14,12 +14,12 @@ from xomp.backend.tools import ToolError
 from xomp.dialects.context import make_context
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import print_module
+from xomp.driver.options import Options
 from xomp.frontend.emit import respell_and_compile
 from xomp.frontend.flang import Flang
 from xomp.frontend.load import load
 from xomp.frontend.respell import RULES
 from xomp.frontend.source import Source
-from xomp.options import Options
 
 SAMPLES = Path(__file__).parent / "faults"
 NAMED = {rule.rewrite.__name__: rule for rule in RULES}

@@ -5,6 +5,7 @@ import pytest
 from xomp.backend.tools import ToolError
 from xomp.dialects.context import make_context
 from xomp.dialects.diagnostics import CompileError, place_of
+from xomp.driver.options import Options
 from xomp.frontend.blame import blame
 from xomp.frontend.compound import peel
 from xomp.frontend.emit import respell_and_compile
@@ -12,7 +13,6 @@ from xomp.frontend.flang import Flang, FlangError
 from xomp.frontend.load import load
 from xomp.frontend.source import Source
 from xomp.frontend.tree import Directive, Loop, Unit
-from xomp.options import Options
 
 
 @pytest.fixture

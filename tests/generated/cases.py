@@ -7,7 +7,7 @@ from subprocess import CompletedProcess
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from tests.lowering import lowered_once
-from xomp.options import Options
+from xomp.driver.options import Options
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.gpu.ptxas import assemble_kernels, has_kernels
-from xomp.driver import lower_sources
-from xomp.options import Options
+from xomp.driver.options import Options
+from xomp.driver.program import lower_sources
 
 ROOT = Path(__file__).parents[2]
 KERNELS = [path for path in sorted(ROOT.glob("benchmarks/kernels/*.f90")) if has_kernels(path)]

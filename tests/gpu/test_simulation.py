@@ -6,7 +6,7 @@ import pytest
 
 from tests.gpu.ptxas import assemble_kernels, has_kernels
 from tests.lowering import lowered_once
-from xomp.options import Options
+from xomp.driver.options import Options
 
 FOLDER = Path(__file__).parents[1] / "programs"
 GROUPS = "kernels", "maps", "members", "mappers", "gpu"

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from xdsl.dialects.builtin import ArrayAttr, ModuleOp, SymbolRefAttr
 
-from xomp import driver
 from xomp.dialects.context import make_context
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import print_module, read_module, verify_module
-from xomp.options import Options
+from xomp.driver import program
+from xomp.driver.options import Options
 from xomp.transforms.pipeline import LowerPass
 
 ROOT = Path(__file__).parents[2]
@@ -71,7 +71,7 @@ def load_seeds():
             except CompileError:
                 continue  # The tests of the verifiers are invalid on purpose.
             seeds += map(Seed, _slices(module))
-    _, module = driver.read_sources([Path(__file__).with_name("seeds.f90")], Options(level=0))
+    _, module = program.read_sources([Path(__file__).with_name("seeds.f90")], Options(level=0))
     LowerPass(until="fir-prune").apply(CONTEXT, module)
     # Flang's output is the most like real input, so it is drawn more often.
     return seeds + 4 * [Seed(each) for each in _slices(module)]

@@ -15,7 +15,6 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from xomp import driver, toolchain
 from xomp.api.code import Code
 from xomp.api.interfaces import read_interfaces
 from xomp.api.library import Library
@@ -26,9 +25,11 @@ from xomp.backend.tools import ToolError, scratch_folder
 from xomp.dialects.context import make_context
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import print_module, read_module, verify_module
+from xomp.driver import toolchain
+from xomp.driver.options import Inputs, Options, is_fortran
+from xomp.driver.program import load_in_process, read_sources
 from xomp.frontend import load as fortran
 from xomp.frontend.emit import emit_fir
-from xomp.options import Inputs, Options, is_fortran
 from xomp.transforms.pipeline import LowerPass
 from xomp.transforms.stage import Device
 
@@ -53,7 +54,7 @@ def load(
     )
     with _as_compile_errors():
         inputs = Inputs.sort(map(Path, paths))
-        return Program(*driver.read_sources(inputs.sources, options), inputs, options)
+        return Program(*read_sources(inputs.sources, options), inputs, options)
 
 
 def loads(
@@ -104,7 +105,7 @@ class Program:
     def compile(self) -> Library:
         """Finish lowering, and load the code into this process."""
         with self._linking() as foreign:
-            jit = driver.load_in_process(self.module, self._options, foreign)
+            jit = load_in_process(self.module, self._options, foreign)
         return Library(Code(jit, set(declared_symbols(self.module))), self._interfaces)
 
     def run(

@@ -13,7 +13,7 @@ from xomp.backend.tools import ToolError, stop_tools
 from xomp.cli.arguments import parse_arguments
 from xomp.cli.commands import ACTIONS
 from xomp.dialects import TRACEBACK_VARIABLE
-from xomp.launch import ENDING_SIGNALS, complain, drop_unwritten_output, report_signal
+from xomp.driver.launch import ENDING_SIGNALS, complain, drop_unwritten_output, report_signal
 
 _FAILURE_STATUS = {"check": 2, "compare": 2}
 """For commands whose status 1 is a verdict on the program."""

@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from xomp.options import Options
+from xomp.driver.options import Options
 
 OptionTable = dict[str, dict[str, Any]]
 

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from xomp import driver, toolchain
 from xomp.backend.link import link_library
 from xomp.backend.tools import ToolError
 from xomp.cli.arguments import options_from
-from xomp.launch import ending_promptly, file_in_memory, run_executable
-from xomp.options import Inputs, Options
-from xomp.outputs import check_output, write_output
+from xomp.driver import program, toolchain
+from xomp.driver.launch import ending_promptly, file_in_memory, run_executable
+from xomp.driver.options import Inputs, Options
+from xomp.driver.outputs import check_output, write_output
 
 _OUTPUTS = ("output", "trace")
 """Every option that names a file to write."""
@@ -22,14 +22,14 @@ _OUTPUTS = ("output", "trace")
 def run(parsed: Namespace) -> int:
     inputs, options = _request(parsed)
     if _engine(parsed, options) == "native":
-        return run_executable(driver.build_executable(inputs, options), _argv(parsed, inputs))
+        return run_executable(program.build_executable(inputs, options), _argv(parsed, inputs))
     options = replace(options, check=bool(parsed.trace or parsed.stats))
     return _interpret("run", parsed, inputs, options)
 
 
 def build(parsed: Namespace) -> int:
     inputs, options = _request(parsed)
-    write_output(parsed.output, driver.build_executable(inputs, options), mode=0o777)
+    write_output(parsed.output, program.build_executable(inputs, options), mode=0o777)
     return 0
 
 
@@ -100,7 +100,7 @@ def _engine(parsed: Namespace, options: Options) -> str:
 
 
 def _interpret(entry: str, parsed: Namespace, inputs: Inputs, options: Options, **more: Any) -> int:
-    module = driver.lower_sources(inputs.sources, options)
+    module = program.lower_sources(inputs.sources, options)
 
     from xomp import interpreter
     from xomp.backend.llvm_text import declared_symbols
@@ -108,7 +108,7 @@ def _interpret(entry: str, parsed: Namespace, inputs: Inputs, options: Options, 
     runtime = None
     if any(name.startswith("_Fortran") for name in declared_symbols(module)):
         hooks = interpreter.RUNTIME_HOOKS, *interpreter.RUNTIME_LINK_FLAGS
-        runtime = driver.loadable_fortran_runtime(*hooks)
+        runtime = program.loadable_fortran_runtime(*hooks)
     foreign = inputs.link_arguments(options)
     libraries = [file_in_memory("foreign", link_library(foreign))] if foreign else []
     trace = parsed.trace and file_in_memory("trace", b"")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from xomp.options import Options
+from xomp.driver.options import Options
 
 
 def explain(sources: Sequence[Path], options: Options, format: str) -> str:

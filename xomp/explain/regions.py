@@ -12,10 +12,10 @@ from xdsl.ir import Operation, SSAValue
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import place_of
 from xomp.dialects.reader import verify_module
-from xomp.driver import read_sources
+from xomp.driver.options import MAX_SOURCE_BYTES, Options
+from xomp.driver.program import read_sources
 from xomp.explain.maps import Map, explain_maps
 from xomp.formulas import formula_of
-from xomp.options import MAX_SOURCE_BYTES, Options
 from xomp.passes import planned_passes
 from xomp.transforms import codegen
 from xomp.transforms.kernels.classify import ClassifyKernelsPass, classify

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from xomp.backend.tools import ToolError, scratch_folder
 from xomp.dialects.place import Place
+from xomp.driver.options import Options
 from xomp.frontend.blame import blame
 from xomp.frontend.flang import Flang, FlangError, adapt_mpi_header
 from xomp.frontend.respell import RULES, respell
@@ -16,7 +17,6 @@ from xomp.frontend.source import Source
 from xomp.frontend.statements import Kind, split_label
 from xomp.frontend.text import squeezed
 from xomp.frontend.tree import Directive, Unit
-from xomp.options import Options
 
 _USE = re.compile(r"use(?:,non_intrinsic)?(?:::)?([\w$]+)(?:,.*)?")
 _SUBMODULE = re.compile(r"submodule\(([\w$]+)(:[\w$]+)?\).*")

@@ -15,9 +15,9 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from xomp.backend.tools import ToolError, run_tool
+from xomp.driver.options import Options
+from xomp.driver.toolchain import find_flang
 from xomp.frontend.statements import quotable
-from xomp.options import Options
-from xomp.toolchain import find_flang
 
 # The generic syntax is the only lossless one.
 _PRINTING = ("-mmlir", "--mlir-print-op-generic", "-mmlir", "--mlir-print-debuginfo")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from xomp.backend.link import find_linker
 from xomp.backend.tools import ToolError, run_tool, scratch_folder
+from xomp.driver.options import FORTRAN_SUFFIXES, IR_SUFFIXES, Options, is_fortran
 from xomp.frontend.flang import Flang, search_path
-from xomp.options import FORTRAN_SUFFIXES, IR_SUFFIXES, Options, is_fortran
 
 TEXT_SUFFIXES = (*FORTRAN_SUFFIXES, ".inc", ".fi", ".fh", ".h", ".c", ".cc", ".cpp", ".hpp", ".py")
 SOURCE_SUFFIXES = (*TEXT_SUFFIXES, *IR_SUFFIXES, ".mod", ".smod")

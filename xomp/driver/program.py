@@ -12,12 +12,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xomp import cache, toolchain
 from xomp.backend import guard
 from xomp.backend.link import CLOSING, ObjectCode, UndefinedSymbols, link_executable, link_library
+from xomp.driver import cache, toolchain
+from xomp.driver.launch import file_in_memory
+from xomp.driver.options import Inputs, Options, is_fortran
 from xomp.frontend.emit import emit_fir
-from xomp.launch import file_in_memory
-from xomp.options import Inputs, Options, is_fortran
 
 if TYPE_CHECKING:
     from xdsl.context import Context
@@ -50,7 +50,7 @@ def read_sources(sources: Sequence[Path], options: Options) -> tuple[Context, Mo
     if len(modules) == 1:
         return context, modules[0]
 
-    from xomp.merge import merge_modules
+    from xomp.driver.merge import merge_modules
 
     return context, merge_modules(modules)
 

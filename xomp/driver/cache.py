@@ -14,8 +14,8 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from xomp.driver.options import Inputs, Options, is_fortran
 from xomp.frontend.flang import search_path
-from xomp.options import Inputs, Options, is_fortran
 
 MAX_BYTES = 256 << 20
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
@@ -125,7 +125,7 @@ def _files_read(source: Path, options: Options) -> Iterator[tuple[Path, bytes]]:
 
 
 def _compiler_files() -> Iterator[Path]:
-    own = Path(__file__).parent.rglob("*")
+    own = Path(__file__).parents[1].rglob("*")
     yield from sorted(path for path in own if path.suffix in (".py", ".c"))
     for package in "xdsl", "llvmlite":
         if (spec := find_spec(package)) and spec.origin:
