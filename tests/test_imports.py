@@ -9,8 +9,9 @@ PACKAGE = Path(__file__).parents[1] / "xomp"
 MAY_IMPORT = {
     "dialects": set(),
     "abi": {"dialects"},
-    "rewrite": {"dialects", "abi"},
-    "transforms": {"dialects", "abi", "rewrite"},
+    "analysis": {"dialects", "abi"},
+    "rewrite": {"dialects", "abi", "analysis"},
+    "transforms": {"dialects", "abi", "analysis", "rewrite"},
     "backend": {"dialects", "abi"},
     "interpreter": {"dialects", "abi"},
 }

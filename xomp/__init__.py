@@ -8,13 +8,13 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from xomp.analysis.map_tree import MapNode, read_trees
     from xomp.api.library import Library, Procedure
     from xomp.api.program import Program, load, loads
     from xomp.backend.guard.runner import ProgramStopped
     from xomp.dialects import fir, llvm, omp
     from xomp.dialects.diagnostics import CompileError
     from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
-    from xomp.transforms.offload.map_tree import MapNode, read_trees
 
 __all__ = [
     "PATTERNS",
@@ -40,7 +40,7 @@ _HOMES = {
     "xomp.dialects": ("fir", "llvm", "omp"),
     "xomp.dialects.diagnostics": ("CompileError",),
     "xomp.transforms.kernels.patterns": ("PATTERNS", "KernelPattern"),
-    "xomp.transforms.offload.map_tree": ("MapNode", "read_trees"),
+    "xomp.analysis.map_tree": ("MapNode", "read_trees"),
 }
 
 

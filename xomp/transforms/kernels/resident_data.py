@@ -8,11 +8,11 @@ from functools import cached_property
 from xdsl.dialects.builtin import AnyFloat, IntegerType, ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from xomp.analysis.map_tree import MapNode, Path, read_trees
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.codegen.references import closure
 from xomp.transforms.offload.fir_maps import attributes_of, declaration_of, stored_value
-from xomp.transforms.offload.map_tree import MapNode, Path, read_trees
 from xomp.transforms.symbols import Symbols
 
 Component = tuple[Attribute, tuple[int, ...]]

@@ -16,6 +16,14 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.passes import ModulePass
 
+from xomp.analysis.map_tree import (
+    MOTION,
+    OPTIONAL,
+    MapNode,
+    clauses_of,
+    constructs_with_maps,
+    read_trees,
+)
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.offload.fir_maps import (
@@ -23,14 +31,6 @@ from xomp.transforms.offload.fir_maps import (
     attributes_of,
     is_declare_target,
     optional_variable,
-)
-from xomp.transforms.offload.map_tree import (
-    MOTION,
-    OPTIONAL,
-    MapNode,
-    clauses_of,
-    constructs_with_maps,
-    read_trees,
 )
 from xomp.transforms.offload.originals import capture_privates, spare_inner_privates
 from xomp.transforms.symbols import Symbols

@@ -12,13 +12,14 @@ from xdsl.passes import ModulePass
 
 from xomp.abi import layout
 from xomp.abi.map_types import MapType
+from xomp.analysis.map_tree import read_tree, read_trees
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
+from xomp.rewrite.maps import erase_construct
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.offload.device_module import modules_of
 from xomp.transforms.offload.entries import Entry, Flattener, label
-from xomp.transforms.offload.map_tree import erase_construct, read_tree, read_trees
 from xomp.transforms.offload.placement import Placement, place, readable
 from xomp.transforms.offload.presence import define_accessibility, define_presence
 from xomp.transforms.offload.strided import StridedArrays

@@ -17,12 +17,7 @@ from xdsl.passes import ModulePass
 
 from xomp.abi import layout
 from xomp.abi.names import link_name, type_description_name
-from xomp.dialects import fir, omp
-from xomp.dialects.omp import ClauseMapFlags
-from xomp.transforms.codegen.references import extensions
-from xomp.transforms.offload.expand_descriptors import DESCRIPTOR_FLAGS
-from xomp.transforms.offload.fir_maps import MapBuilder
-from xomp.transforms.offload.map_tree import (
+from xomp.analysis.map_tree import (
     FIELD_OFFSETS,
     MOTION,
     TYPE_MAPPERS,
@@ -31,6 +26,11 @@ from xomp.transforms.offload.map_tree import (
     constructs_with_maps,
     read_trees,
 )
+from xomp.dialects import fir, omp
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.transforms.codegen.references import extensions
+from xomp.transforms.offload.expand_descriptors import DESCRIPTOR_FLAGS
+from xomp.transforms.offload.fir_maps import MapBuilder
 from xomp.transforms.symbols import Symbols, symbol_name
 
 _DEFAULT = "_omp_default_mapper"

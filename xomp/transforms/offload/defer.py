@@ -11,18 +11,13 @@ from xdsl.dialects.builtin import ModuleOp, i1, i64
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.map_tree import MOTION, MapNode, clauses_of, read_trees
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
+from xomp.rewrite.maps import erase_unused_maps
 from xomp.transforms.builder import Builder
 from xomp.transforms.offload.entries import is_whole_variable
-from xomp.transforms.offload.map_tree import (
-    MOTION,
-    MapNode,
-    clauses_of,
-    erase_unused_maps,
-    read_trees,
-)
 from xomp.transforms.offload.placement import Placement, place, readable
 from xomp.transforms.symbols import Symbols
 

@@ -18,11 +18,11 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi import layout
 from xomp.abi.map_types import PART_SHIFT, MapType
+from xomp.analysis.map_tree import MapNode
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.builder import Builder, Operand
-from xomp.transforms.offload.map_tree import MapNode
 from xomp.transforms.offload.placement import POINTER_SIZE, Placement, both, mapper_of
 from xomp.transforms.offload.sections import Section
 

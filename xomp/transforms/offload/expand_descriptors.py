@@ -12,16 +12,11 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
+from xomp.analysis.map_tree import MapNode, clauses_of, constructs_with_maps, read_trees
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.transforms.offload.fir_maps import MapBuilder
-from xomp.transforms.offload.map_tree import (
-    MapNode,
-    clauses_of,
-    constructs_with_maps,
-    read_trees,
-)
 from xomp.transforms.offload.memref_maps import expand_memrefs
 from xomp.transforms.symbols import Symbols
 

@@ -8,8 +8,8 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
+from xomp.rewrite.maps import erase_unused_maps
 from xomp.transforms.offload.device_module import modules_of
-from xomp.transforms.offload.map_tree import erase_unused_maps
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from xdsl.dialects.builtin import DenseArrayBase, IndexType, IntegerAttr, i1, i3
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from xomp.abi import layout
+from xomp.analysis.map_tree import MapNode
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags, VariableCaptureKind
-from xomp.transforms.offload.map_tree import MapNode
 from xomp.transforms.symbols import Symbols
 
 INDEX = IndexType()

@@ -22,11 +22,12 @@ from xdsl.passes import ModulePass
 
 from xomp.abi import layout, offload
 from xomp.abi.map_types import MAX_MEMBER_OF, MAX_PART, MEMBER_OF_SHIFT, PART_SHIFT, MapType
+from xomp.analysis.map_tree import MapNode, read_trees
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
+from xomp.rewrite.maps import erase_construct
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.offload.entries import MODIFIERS, MOTION, Entry, Flattener, map_type_of
-from xomp.transforms.offload.map_tree import MapNode, erase_construct, read_trees
 from xomp.transforms.offload.placement import both, mapper_function, place_in_mapper
 from xomp.transforms.symbols import Symbols
 

@@ -6,10 +6,11 @@ from xdsl.rewriter import Rewriter
 from xdsl.utils.hints import isa
 
 from xomp.abi import layout
+from xomp.analysis.map_tree import MapNode, arguments_of, read_trees
 from xomp.dialects import omp
+from xomp.rewrite.maps import erase_unused_maps
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.offload.fir_maps import MapBuilder
-from xomp.transforms.offload.map_tree import MapNode, arguments_of, erase_unused_maps, read_trees
 from xomp.transforms.symbols import Symbols
 
 _SIZES, _STRIDES = 1, 2

@@ -9,18 +9,13 @@ from collections.abc import Iterator
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, SymbolRefAttr, UnitAttr, i64
 from xdsl.ir import Region, SSAValue
 
+from xomp.analysis.map_tree import MOTION, MapNode, read_tree, read_trees
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags, DataSharingClauseType
+from xomp.rewrite.maps import erase_unused_maps
 from xomp.transforms.offload.deepen_maps import has_allocatables
 from xomp.transforms.offload.fir_maps import MapBuilder, is_declare_target
-from xomp.transforms.offload.map_tree import (
-    MOTION,
-    MapNode,
-    erase_unused_maps,
-    read_tree,
-    read_trees,
-)
 from xomp.transforms.symbols import Symbols
 
 _DESCRIPTORS = fir.BaseBoxType | fir.BoxCharType

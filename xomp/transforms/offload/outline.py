@@ -14,9 +14,11 @@ from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from xomp.abi import layout, offload
+from xomp.analysis.map_tree import read_tree
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
+from xomp.rewrite.maps import erase_construct
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.offload.device_module import Closure, DeviceModule
 from xomp.transforms.offload.entries import Entry
@@ -25,7 +27,6 @@ from xomp.transforms.offload.initial_thread import run_as_initial_thread
 from xomp.transforms.offload.kernel_arguments import KernelArguments, Parameters, Receiver
 from xomp.transforms.offload.launch import Grid, launch
 from xomp.transforms.offload.map_arrays import build_arrays
-from xomp.transforms.offload.map_tree import erase_construct, read_tree
 from xomp.transforms.offload.placement import both, place, readable
 from xomp.transforms.offload.register import region_id_name, uses_devices
 from xomp.transforms.offload.strided import StridedArrays

@@ -11,19 +11,18 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from xomp.dialects import fir, omp
-from xomp.dialects.omp import ClauseMapFlags
-from xomp.transforms.offload.fir_maps import MapBuilder, attributes_of
-from xomp.transforms.offload.map_tree import (
+from xomp.analysis.map_tree import (
     MOTION,
     MapNode,
     arguments_of,
     clauses_of,
     constructs_with_maps,
-    erase_unused_maps,
     read_trees,
-    remove_maps,
 )
+from xomp.dialects import fir, omp
+from xomp.dialects.omp import ClauseMapFlags
+from xomp.rewrite.maps import erase_unused_maps, remove_maps
+from xomp.transforms.offload.fir_maps import MapBuilder, attributes_of
 from xomp.transforms.offload.repair_subscripts import lower_bounds_in, repair_subscripts
 
 _ADDED = ".implicit_map"

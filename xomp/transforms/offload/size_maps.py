@@ -15,16 +15,11 @@ from xdsl.ir import Attribute, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import descriptor
+from xomp.analysis.map_tree import MapNode, clauses_of, constructs_with_maps, read_trees
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
+from xomp.rewrite.maps import erase_unused_maps
 from xomp.transforms.offload.fir_maps import INDEX, MapBuilder, declaration_of, descriptor_of
-from xomp.transforms.offload.map_tree import (
-    MapNode,
-    clauses_of,
-    constructs_with_maps,
-    erase_unused_maps,
-    read_trees,
-)
 
 _SIZED = "xomp.sized"
 

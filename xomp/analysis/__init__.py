@@ -1,0 +1,1 @@
+"""Facts about a program. No analysis changes the IR."""
