@@ -42,9 +42,7 @@ LOOP = "do i = 1, 4\nk = i\nend do"
 SURROUNDINGS = {
     "atomic": "{}\nif (k == 1) k = 2",
     "declare": "{}",
-    "ordered simd": "!$omp simd\ndo i = 1, 4\n{}\nk = i\n!$omp end ordered\nend do",
     "parallel": "{}\nk = k + 1\n!$omp end parallel",
-    "scope": "{}\nk = 1\n!$omp end scope",
     "": "{}\n" + LOOP,
 }
 

@@ -1,7 +1,7 @@
 """Source files in, the text of their FIR out: read, respell, and run Flang."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -11,15 +11,13 @@ from xomp.dialects.place import Place
 from xomp.driver.options import Options
 from xomp.frontend.blame import blame
 from xomp.frontend.flang import Flang, FlangError, adapt_mpi_header
+from xomp.frontend.modules import modules_defined, modules_used
 from xomp.frontend.respell import RULES, respell
 from xomp.frontend.respell.rule import Rule
 from xomp.frontend.source import Source
-from xomp.frontend.statements import Kind, split_label
-from xomp.frontend.text import squeezed
-from xomp.frontend.tree import Directive, Unit
-
-_USE = re.compile(r"use(?:,non_intrinsic)?(?:::)?([\w$]+)(?:,.*)?")
-_SUBMODULE = re.compile(r"submodule\(([\w$]+)(:[\w$]+)?\).*")
+from xomp.frontend.statements import Kind
+from xomp.frontend.tree import Directive
+from xomp.frontend.variant_table import import_variants
 
 
 @dataclass(frozen=True)
@@ -58,8 +56,9 @@ def emit(source: Source) -> Emitted:
 
 
 def respell_and_compile(source: Source, rules: Sequence[Rule] = RULES) -> Emitted:
+    import_variants(source)
     if not any(line.kind is Kind.OPENMP for line in source.lines):
-        return Emitted(source.flang.emit_fir(), {}, {})
+        return Emitted(source.flang.emit_fir(), {}, source.marks)
     as_written = source.writer().text_of(source.root)
     due, waiting = ([rule for rule in rules if bool(rule.symptom) == w] for w in (False, True))
     outcome: str | FlangError = ""
@@ -83,23 +82,6 @@ def respell_and_compile(source: Source, rules: Sequence[Rule] = RULES) -> Emitte
         raise outcome
     directives = {source.shown(place): directive for place, directive in writer.written.items()}
     return Emitted(outcome, directives, source.marks)
-
-
-def modules_defined(source: Source) -> Iterator[str]:
-    """A submodule's name is `module:submodule`."""
-    for unit in source.root.body:
-        if isinstance(unit, Unit) and unit.head and unit.kind in ("module", "submodule"):
-            parent = _SUBMODULE.fullmatch(squeezed(unit.head.text))
-            yield f"{parent[1]}:{unit.name}" if parent else unit.name
-
-
-def modules_used(source: Source) -> Iterator[str]:
-    for line in source.lines:
-        text = squeezed(split_label(line.text)[1])
-        if use := _USE.fullmatch(text):
-            yield use[1]
-        elif parent := _SUBMODULE.fullmatch(text):
-            yield "".join(parent.groups(""))
 
 
 def _modules_first(sources: Sequence[Source]) -> Sequence[Source]:

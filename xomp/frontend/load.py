@@ -32,7 +32,7 @@ def load(emitted: Emitted, name: str, context: Context, *, trim: bool = True) ->
                 op.location = FileLineColLoc(StringAttr(place.path), *numbers)
     for mark, values in emitted.marks.items():
         module.attributes[f"xomp.{mark}"] = ArrayAttr(map(StringAttr, values))
-    if emitted.directives:
+    if emitted.directives or emitted.marks or "_QPxomp_" in emitted.fir:
         repair(module)
     verify_module(module)
     return module

@@ -26,7 +26,7 @@ ADDRESS_SPACE = memoryview((ctypes.c_ubyte * (1 << 47)).from_address(0)).cast("B
 
 _LARGEST_ARENA = 1 << 42
 _MAP_NORESERVE = 0x4000
-_MARGIN = 64
+_MARGIN = FRAME_ALIGNMENT = 64
 _QUARANTINE = 1 << 14
 """How many later frees a block outlasts before its addresses are reused."""
 _LARGE = 1 << 16

@@ -50,6 +50,7 @@ class _Item:
     type: Attribute
     """Of the value that stands for the copy: an address, or a character's address and length."""
     allocator: SSAValue | None
+    least_alignment: int
     copy: SSAValue | None = None
     allocation: SSAValue | None = None
 
@@ -78,12 +79,14 @@ class _Item:
             storage = b.undef(llvm_type(self.type))
         elif self.allocator:
             type = self.storage_type
-            request = (align_of(type), size_of(type), self._allocator_handle(b))
+            alignment = max(align_of(type), self.least_alignment)
+            request = (alignment, size_of(type), self._allocator_handle(b))
             storage = self.allocation = b.ask_runtime("omp_aligned_alloc", *request)
         self.copy = b.cast(storage or b.alloca(self.storage_type), self.type)
         initialize = self.recipe.init_region
         if self.allocator:
-            allocators.align_mallocs(b, initialize := initialize.clone(), self.allocator)
+            initialize = initialize.clone()
+            allocators.align_mallocs(b, initialize, self.allocator, self.least_alignment)
         for region in (initialize, self.recipe.copy_region):
             if region.blocks:
                 self.copy = b.cast(_run(b, region, self.mold, self.copy)[0], self.type)
@@ -190,14 +193,14 @@ def _in_task(b: Builder, op: omp.TaskOp, items: Sequence[_Item]) -> None:
 
 
 def _items(b: Builder, op: omp.PrivateClause) -> list[_Item]:
-    handles = _special_allocators(op)
+    handles, least = _special_allocators(op), allocators.least_alignment(op)
     items: list[_Item] = []
     arguments = op.block_args("private_vars")
     for name, mold, argument in zip(op.private_syms or (), op.private_vars, arguments, strict=True):
         recipe = b.symbols.by_name.get(name.string_value())
         if not isinstance(recipe, omp.PrivateClauseOp):
             raise CompileError(f"{name} is not an omp.private", op)
-        items.append(_Item(recipe, mold, argument.type, handles.pop(mold, None)))
+        items.append(_Item(recipe, mold, argument.type, handles.pop(mold, None), least))
     if handles:
         raise unsupported("a user-defined allocator for this variable", op)
     return items
@@ -210,7 +213,7 @@ def _special_allocators(op: omp.OpenMPOp) -> dict[SSAValue, SSAValue]:
     pairs = list(zip(op.allocate_vars, op.allocator_vars, strict=True))
     op.set_clause("allocate_vars", ())
     op.set_clause("allocator_vars", ())
-    return {variable: handle for variable, handle in pairs if not allocators.is_predefined(handle)}
+    return {variable: handle for variable, handle in pairs if allocators.is_special(handle, op)}
 
 
 def _privatize(b: Builder, op: omp.PrivateClause) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from xdsl.dialects.builtin import ModuleOp
 
 from xomp.frontend.repairs import (
+    allocators,
     atomic_compare,
     depend,
     doacross,
@@ -15,6 +16,7 @@ from xomp.frontend.repairs import (
     motion,
     reductions,
 )
+from xomp.frontend.repairs.variants import choose_variants
 from xomp.rewrite import Pattern, apply_patterns
 
 PATTERNS: tuple[Pattern[Any], ...] = (
@@ -28,8 +30,10 @@ PATTERNS: tuple[Pattern[Any], ...] = (
     *atomic_compare.PATTERNS,
     *reductions.PATTERNS,
     *last_values.PATTERNS,
+    *allocators.PATTERNS,
 )
 
 
 def repair(module: ModuleOp) -> None:
+    choose_variants(module)
     apply_patterns(module, PATTERNS)

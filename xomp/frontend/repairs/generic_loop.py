@@ -1,4 +1,4 @@
-"""What the source says of a `loop` directive."""
+"""What the source says of `loop` and `simd` loops."""
 
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.pattern_rewriter import PatternRewriter
@@ -20,4 +20,10 @@ def restore_binding(op: omp.LoopOp, rewriter: PatternRewriter) -> None:
         op.bind_kind = omp.ClauseBindKindAttr(omp.ClauseBindKind(binding[0]))
 
 
-PATTERNS = (keep_index, restore_binding)
+@pattern
+def restore_ordered_simd(op: omp.OrderedRegionOp, rewriter: PatternRewriter) -> None:
+    if take_mark(op, "simd") is not None:
+        op.par_level_simd = UnitAttr()
+
+
+PATTERNS = (keep_index, restore_binding, restore_ordered_simd)

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from xomp.frontend.respell import (
+    allocators,
     atomic_compare,
+    collapse,
     cycles,
     declare_target,
     depend,
@@ -15,10 +17,16 @@ from xomp.frontend.respell import (
     implicit_sharing,
     last_values,
     list_items,
+    metadirective,
     motion,
     own_copies,
     reduction_procedures,
     reductions,
+    requirements,
+    scope,
+    simd,
+    transformations,
+    variants,
 )
 from xomp.frontend.respell.rule import Rule
 from xomp.frontend.source import Source
@@ -26,9 +34,17 @@ from xomp.frontend.tree import Directive
 
 RULES: tuple[Rule, ...] = (
     # First those that choose or remove directives.
+    *metadirective.RULES,
+    *variants.RULES,
     *hints.RULES,
+    *requirements.RULES,
+    *scope.RULES,
+    *transformations.RULES,
+    *collapse.RULES,
+    *simd.RULES,
     *generic_loop.RULES,
     # Then those that replace a construct or clause by others.
+    *allocators.RULES,
     *doacross.RULES,
     *motion.RULES,
     *depend.RULES,

@@ -6,6 +6,9 @@ from xomp.frontend.source import Source
 from xomp.frontend.text import squeezed
 from xomp.frontend.tree import Block, Directive, Statement
 
+_ON_ONE_THREAD = (("teams", "parallel"), ("teams", "thread"), ("parallel", "thread"))
+"""The closest construct and the binding of loops that each thread runs whole."""
+
 
 @rule("loop")
 def keep_loop_index(directive: Directive, source: Source) -> None:
@@ -37,7 +40,7 @@ def spell_parallel_loop(directive: Directive, source: Source) -> None:
 
 @rule("loop")
 def bind_loop(directive: Directive, source: Source) -> None:
-    """Flang binds a `loop` under IF or DO to one thread, and refuses valid `bind` in `teams`."""
+    """Flang binds by the op right around a `loop`: IF and DO mislead it, and `bind` is lost."""
     around = [leaf for each in directive.constructs_around()[:1] for leaf in each.leaves]
     closest = ["", *around, *directive.leaves][-2]
     is_direct = len(directive.leaves) > 1 or _runs_exactly_once(directive)
@@ -47,8 +50,7 @@ def bind_loop(directive: Directive, source: Source) -> None:
             directive.drop("bind")
         else:
             _leave_to_xomp(directive, "teams")
-    elif closest == "teams" and binding in ("parallel", "thread"):
-        # Each team has one thread here.
+    elif (closest, binding) in _ON_ONE_THREAD:
         peel_to(directive, "loop")
         _leave_to_xomp(directive, "thread")
     elif closest in ("teams", "parallel") and not binding and not is_direct:

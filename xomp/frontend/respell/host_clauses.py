@@ -74,9 +74,9 @@ def drop_nontemporal(directive: Directive, source: Source) -> None:
     directive.drop("nontemporal")
 
 
-@rule(clauses="aligned", symptom="is a common block name and can not appear in an ALIGNED")
+@rule(clauses="aligned", symptom="can not appear in an ALIGNED|in ALIGNED clause must be")
 def drop_aligned(directive: Directive, source: Source) -> None:
-    """Flang takes a member of a common block for the block. The clause is only a hint."""
+    """Flang refuses a member of a common block, and a plain array. The clause is only a hint."""
     directive.drop("aligned")
 
 

@@ -11,7 +11,7 @@ from xdsl.ir import Operation, SSAValue
 
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.llvm import AtomicBinOp
-from xomp.interpreter.memory import Frame
+from xomp.interpreter.memory import FRAME_ALIGNMENT, Frame
 from xomp.interpreter.translate.arithmetic import integer_property, integers_property
 from xomp.interpreter.translate.code import Code, Emitter
 from xomp.interpreter.translate.values import Shape, shape_of
@@ -118,11 +118,21 @@ def _element_address(code: Code, op: Operation) -> None:
     code.assign(op, " + ".join([*terms, str(offset)] if offset else terms))
 
 
+def unusual_alignment(alloca: Operation) -> int:
+    """What an `alloca` asks for, if that is more than a frame gives anyway."""
+    stated = integer_property(alloca, "alignment") if "alignment" in alloca.properties else 0
+    return stated if stated > FRAME_ALIGNMENT else 0
+
+
 def _dynamic_allocator(code: Code, op: Operation) -> Callable[[int], int]:
     guard, on_device = code.machine.guard, code.image.on_device
     stride = shape_of(op.properties["elem_type"]).stride
 
+    alignment = unusual_alignment(op)
+
     def allocate(count: int) -> int:
+        if alignment:
+            guard.push(Frame(on_device, -guard.push(Frame(on_device)) % alignment))
         frame = Frame(on_device)
         frame.add(max(count, 0) * stride, op)
         return guard.push(frame)

@@ -104,6 +104,8 @@ class _Translation:
         for op in entry.ops:
             if op.name != "llvm.alloca" or (count := _constant(op.operands[0])) is None:
                 continue
+            if accesses.unusual_alignment(op):
+                continue
             self.settled.add(op)
             pointer, shape = op.results[0], shape_of(op.properties["elem_type"])
             name = code.value(pointer)

@@ -28,7 +28,7 @@ from xomp.transforms.optimize.rewriting import (
     move_before,
     users,
 )
-from xomp.transforms.threads.allocators import is_predefined
+from xomp.transforms.threads.allocators import is_special
 from xomp.transforms.threads.constructs import erase
 
 LARGEST_PRIVATE = 16384
@@ -134,7 +134,7 @@ def _keeps_copies_to_itself(op: Operation) -> bool:
     modifier = getattr(op, "reduction_mod", None)
     if not isinstance(op, _OWN_FRAME) or (modifier and modifier.data is omp.ReductionModifier.TASK):
         return False
-    if not all(map(is_predefined, getattr(op, "allocator_vars", ()))):
+    if any(is_special(handle, op) for handle in getattr(op, "allocator_vars", ())):
         return False
     return not any(isinstance(inner, omp.ParallelOp) for inner in descendants(op))
 

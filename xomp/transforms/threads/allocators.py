@@ -19,6 +19,8 @@ from xomp.transforms.threads.task_reductions import data_size
 
 OF_DATA = "xomp.of_data"
 """On a directive that names a descriptor, whose data has just been allocated."""
+ALIGN = "xomp.align"
+"""On a construct: the least alignment of the copies that its `allocate` clauses name."""
 
 _MALLOC_ALIGNMENT = 16
 _WORD = 8
@@ -27,6 +29,16 @@ _WORD = 8
 def is_predefined(handle: SSAValue) -> bool:
     """Those allocators all give ordinary memory."""
     return constant_of(handle) in range(LAST_PREDEFINED_ALLOCATOR + 1)
+
+
+def least_alignment(op: Operation) -> int:
+    stated = op.attributes.get(ALIGN)
+    return stated.value.data if isa(stated, IntegerAttr) else 0
+
+
+def is_special(handle: SSAValue, op: Operation) -> bool:
+    """Whether an item of a construct's `allocate` clause needs more than ordinary memory."""
+    return not is_predefined(handle) or least_alignment(op) > 0
 
 
 def _alignment(b: Builder, handle: Operand | None, least: int = _MALLOC_ALIGNMENT) -> SSAValue:
@@ -50,12 +62,13 @@ def _allocate(b: Builder, size: SSAValue, alignment: SSAValue) -> SSAValue:
     return b.ask_runtime("aligned_alloc", alignment, _round_up(b, b.max(size, 1), alignment))
 
 
-def align_mallocs(b: Builder, region: Region, handle: SSAValue) -> None:
+def align_mallocs(b: Builder, region: Region, handle: SSAValue, least: int) -> None:
     """For a region that is about to be inlined at the builder."""
     for call in list(region.walk()):
         if isinstance(call, llvm.CallOp) and call.callee and call.callee.string_value() == "malloc":
             here = Builder.before(call, b.symbols)
-            memory = _allocate(here, call.operands[0], _alignment(b, handle))
+            alignment = _alignment(b, handle, max(least, _MALLOC_ALIGNMENT))
+            memory = _allocate(here, call.operands[0], alignment)
             call.results[0].replace_all_uses_with(memory)
             erase(call)
 

@@ -15,7 +15,7 @@ from xdsl.passes import ModulePass
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.transforms.optimize.rewriting import Cursor, descendants, move_before, users
-from xomp.transforms.threads.allocators import OF_DATA, is_predefined
+from xomp.transforms.threads.allocators import OF_DATA, is_special, least_alignment
 from xomp.transforms.threads.constructs import constructs_in, erase
 
 _VIEWS = fir.ConvertOp | fir.EmboxOp | fir.EmboxCharOp | fir.ReboxOp | fir.BoxAddrOp
@@ -53,14 +53,17 @@ def _place_clause(op: omp.AllocateClause) -> None:
     variables: list[SSAValue] = []
     handles: list[SSAValue] = []
     for variable, handle in zip(op.allocate_vars, op.allocator_vars, strict=True):
-        if not is_predefined(handle) and (original := _declaration(variable)):
+        if is_special(handle, op) and (original := _declaration(variable)):
             mold = next((mold for mold in molds if _declaration(mold) is original), None)
             if mold and fir.is_polymorphic(mold.type) and not fir.is_pointer(mold.type):
                 raise unsupported("a user-defined allocator for a polymorphic variable", op)
             if mold is None and (copy := _copy_by_hand(op, original)) and copy.next_op:
                 after = Cursor(copy.next_op)
                 allocator = after.convert(handle, i64)
-                after.add(omp.AllocateDirOp.of(varList=copy.results, allocator=allocator))
+                align = max(least_alignment(op), 1)
+                after.add(
+                    omp.AllocateDirOp.of(varList=copy.results, allocator=allocator, align=align)
+                )
                 continue
             variable = mold or variable
         variables.append(variable)

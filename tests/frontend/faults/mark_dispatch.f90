@@ -1,0 +1,5 @@
+subroutine caller
+  ! lacks: call @_QPxomp
+  !$omp dispatch
+  call base
+end
