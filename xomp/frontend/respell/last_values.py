@@ -68,7 +68,7 @@ def _keep_last(directive: Directive, types: dict[str, str], source: Source) -> N
         [directive] if directive.leaves[-1] != "distribute" or len(directive.leaves) > 1 else []
     )
     whole = directive
-    if directive.leaves[0] == "distribute":
+    if directive.name.startswith("distribute"):
         whole = next((d for d in directive.constructs_around() if "teams" in d.leaves), None)
         if whole is None:
             raise source.error(
