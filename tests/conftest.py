@@ -37,7 +37,7 @@ def xomp():
         paths = import_module(f"xomp.{package}").__path__
         for module in pkgutil.walk_packages(paths, f"xomp.{package}."):
             import_module(module.name)
-    for module in "cli", "passes", "driver.merge":
+    for module in "cli", "driver.passes", "driver.merge":
         import_module(f"xomp.{module}")
     gc.freeze()
     return _run_forked

@@ -14,10 +14,13 @@ if TYPE_CHECKING:
     from xomp.backend.guard.runner import ProgramStopped
     from xomp.dialects import fir, llvm, omp
     from xomp.dialects.diagnostics import CompileError
+    from xomp.rewrite import apply_patterns, pattern
     from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
+    from xomp.transforms.pipeline import STAGES
 
 __all__ = [
     "PATTERNS",
+    "STAGES",
     "CompileError",
     "KernelPattern",
     "Library",
@@ -25,11 +28,13 @@ __all__ = [
     "Procedure",
     "Program",
     "ProgramStopped",
+    "apply_patterns",
     "fir",
     "llvm",
     "load",
     "loads",
     "omp",
+    "pattern",
     "read_trees",
 ]
 
@@ -41,6 +46,8 @@ _HOMES = {
     "xomp.dialects.diagnostics": ("CompileError",),
     "xomp.transforms.kernels.patterns": ("PATTERNS", "KernelPattern"),
     "xomp.analysis.map_tree": ("MapNode", "read_trees"),
+    "xomp.transforms.pipeline": ("STAGES",),
+    "xomp.rewrite": ("apply_patterns", "pattern"),
 }
 
 

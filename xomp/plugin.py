@@ -36,7 +36,7 @@ def _lazily(module: str, name: str) -> Callable[[], Any]:
 
 
 def _frontend(suffix: str) -> Callable[[], Any]:
-    return lambda: import_module("xomp.xdsl_opt").frontend_for(suffix)
+    return lambda: import_module("xomp.tools.xdsl_opt").frontend_for(suffix)
 
 
 def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -80,7 +80,7 @@ def _install() -> Universe:
     suffixes = [suffix.removeprefix(".") for suffix in (*IR_SUFFIXES, *FORTRAN_SUFFIXES)]
     return Universe(
         all_passes=PASSES,
-        all_targets={"llvm-ir": _lazily("xomp.xdsl_opt", "LLVMTextTarget")},
+        all_targets={"llvm-ir": _lazily("xomp.tools.xdsl_opt", "LLVMTextTarget")},
         all_frontends={name: _frontend(name) for s in suffixes for name in (s, s.upper())},
     )
 

@@ -21,7 +21,8 @@ from xomp.interpreter.image import Image
 from xomp.interpreter.machine import Machine
 from xomp.interpreter.native.libraries import Libraries
 from xomp.interpreter.translate.function import translate
-from xomp.transforms.pipeline import LowerPass, apply_stage
+from xomp.transforms.pipeline import LowerPass
+from xomp.transforms.runner import Runner
 
 from .mutations import mutate
 from .seeds import CONTEXT
@@ -61,7 +62,7 @@ def _stages(text, passes):
     verify_module(module)
     yield "lowering"
     for step in passes:
-        apply_stage(step, CONTEXT, module)
+        Runner(CONTEXT, module).apply(step)
     yield "interpreter"
     _translate_to_python(module)
     yield "backend"

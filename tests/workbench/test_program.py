@@ -163,3 +163,8 @@ def test_the_manuals_example():
     (example,) = re.findall(r"```python\n(.*?)```", (DOCS / "python-api.md").read_text(), re.S)
     done = python(example)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_skipped_stage_stays_skipped():
+    program = xomp.loads(ADD, level=0).lower(until="fir-prune", skip="omp-classify-kernels")
+    assert "kernel_type" not in str(program.lower(until="omp-size-maps"))

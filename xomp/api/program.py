@@ -31,6 +31,7 @@ from xomp.driver.program import load_in_process, read_sources
 from xomp.frontend import load as fortran
 from xomp.frontend.emit import emit_fir
 from xomp.transforms.pipeline import LowerPass
+from xomp.transforms.runner import Runner
 from xomp.transforms.stage import Device
 
 Level = Literal[0, 1, 2, 3]
@@ -79,7 +80,7 @@ class Program:
     def __init__(self, context: Context, module: ModuleOp, inputs: Inputs, options: Options):
         self.module = module
         """The IR, which every method changes in place."""
-        self._context, self._inputs, self._options = context, inputs, options
+        self._runner, self._inputs, self._options = Runner(context, module), inputs, options
         self._interfaces = read_interfaces(module)
         self._stages_done: set[str] = set()
 
@@ -89,17 +90,21 @@ class Program:
     def apply(self, *passes: ModulePass) -> Self:
         """Run xDSL passes, and verify the IR after each."""
         for step in passes:
-            step.apply(self._context, self.module)
-            verify_module(self.module)
+            self._runner.apply(step)
         return self
 
-    def lower(self, until: str | None = None) -> Self:
-        """Run the stages of `omp-lower` that have not run yet, or only those up to `until`."""
+    def lower(self, until: str | None = None, skip: Iterable[str] = ()) -> Self:
+        """Run the stages of `omp-lower` that have not run yet, or only those up to `until`.
+
+        The stages in `skip` are left out, now and later.
+        """
         settings = {"device": self._options.device, "optimize": self._options.level > 0}
-        for stage in replace(LowerPass(until=until), **settings).passes():
+        skipped = tuple(map(str, _many(skip)))
+        for stage in replace(LowerPass(until=until, skip=skipped), **settings).passes(self.module):
             if stage.name not in self._stages_done:
-                stage.apply(self._context, self.module)
+                self._runner.apply(stage)
                 self._stages_done.add(stage.name)
+        self._stages_done.update(skipped)
         return self
 
     def compile(self) -> Library:

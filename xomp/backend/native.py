@@ -20,6 +20,7 @@ from xomp.backend.llvm_start_up import GROW_STACK, REMOVE_OWN_FILE
 from xomp.backend.llvm_text import declared_symbols, nested_modules, origin_of, to_llvm_text
 from xomp.backend.llvm_types import quoted
 from xomp.backend.machine import InvalidText, compile_for_host
+from xomp.backend.timing import timed
 from xomp.backend.tools import ToolError, forked
 from xomp.dialects.diagnostics import CompileError, Place, place_of, unsupported
 
@@ -75,7 +76,8 @@ def compile_module(
 @contextmanager
 def _compiling(module: ModuleOp, work: Callable[[str], T]) -> Generator[Callable[[], T]]:
     """Start `work` on a module's text. If LLVM rejects that, blame the op that it came from."""
-    text = to_llvm_text(module)
+    with timed("write LLVM text"):
+        text = to_llvm_text(module)
 
     def result() -> T:
         try:

@@ -50,7 +50,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get(TRACEBACK_VARIABLE):
             traceback.print_exc()
-        complain(_describe(error, parsed))
+        complain("\n".join((_describe(error, parsed), *getattr(error, "__notes__", ()))))
         return _FAILURE_STATUS.get(parsed.command, 1)
     finally:
         drop_unwritten_output()

@@ -42,7 +42,7 @@ _LOWERING: OptionTable = {
         metavar="PIPELINE",
         help="passes to run, as for xdsl-opt; omp-lower follows unless they end with it",
     ),
-    "--plugin": _repeated("plugins", "FILE", "a Python file whose passes -p may name", Path),
+    "--plugin": _repeated("plugins", "FILE", "a Python file with passes, stages or dialects", Path),
     "--print-after": _repeated("print_after", "PASS", "print the IR after a pass, or after 'all'"),
     "--time-passes": dict(action="store_true", help="print the time that each pass takes"),
 }
@@ -68,8 +68,16 @@ _OUTPUT: OptionTable = {
         dest="output", type=Path, default=Path("a.out"), metavar="EXE", help="default: a.out"
     )
 }
-_REPEAT: OptionTable = {
-    "--repeat": dict(type=_positive, default=3, metavar="N", help="keep the best of N timed runs")
+_MEASURING: OptionTable = {
+    "--repeat": dict(type=_positive, default=3, metavar="N", help="keep the best of N timed runs"),
+    "--seeds": dict(
+        type=_positive, default=0, metavar="N", help="also interpret both, in N orders of threads"
+    ),
+}
+_PRINTING: OptionTable = {
+    "-o": dict(dest="output", type=Path, metavar="FILE", help="default: the standard output"),
+    "--generic": dict(action="store_true", help="print MLIR's generic syntax"),
+    "--locations": dict(action="store_true", help="print each op's source location"),
 }
 
 COMMANDS: dict[str, tuple[str, OptionTable]] = {
@@ -77,7 +85,14 @@ COMMANDS: dict[str, tuple[str, OptionTable]] = {
     "build": ("make a native executable", _COMPILING | _ARCH | _OUTPUT),
     "check": ("run a program and report its mapping mistakes", _COMPILING | _INTERPRETER | _FORMAT),
     "explain": ("describe each kernel and its maps", _SOURCE | _LOWERING | _FORMAT),
-    "compare": ("run a program with and without a pipeline", _COMPILING | _ARCH | _REPEAT),
+    "compare": (
+        "run a program with and without a pipeline",
+        _COMPILING | _ARCH | _MEASURING | _FORMAT,
+    ),
+    "opt": (
+        "run the passes of -p, and no others, and print the IR",
+        _SOURCE | _LOWERING | _PRINTING,
+    ),
 }
 _RUN_A_PROGRAM = ("run", "check", "compare")
 

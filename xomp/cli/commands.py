@@ -1,19 +1,18 @@
 """What each command of `xomp` does. Each takes the parsed arguments and gives the exit status."""
 
-import gc
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from xomp.backend.link import link_library
+from xomp.backend.timing import reported
 from xomp.backend.tools import ToolError
 from xomp.cli.arguments import options_from
 from xomp.driver import program, toolchain
 from xomp.driver.launch import ending_promptly, file_in_memory, run_executable
 from xomp.driver.options import Inputs, Options
-from xomp.driver.outputs import check_output, write_output
+from xomp.driver.outputs import SOURCE_SUFFIXES, TEXT_SUFFIXES, check_output, write_output
 
 _OUTPUTS = ("output", "trace")
 """Every option that names a file to write."""
@@ -22,14 +21,14 @@ _OUTPUTS = ("output", "trace")
 def run(parsed: Namespace) -> int:
     inputs, options = _request(parsed)
     if _engine(parsed, options) == "native":
-        return run_executable(program.build_executable(inputs, options), _argv(parsed, inputs))
+        return run_executable(_built(inputs, options), _argv(parsed, inputs))
     options = replace(options, check=bool(parsed.trace or parsed.stats))
     return _interpret("run", parsed, inputs, options)
 
 
 def build(parsed: Namespace) -> int:
     inputs, options = _request(parsed)
-    write_output(parsed.output, program.build_executable(inputs, options), mode=0o777)
+    write_output(parsed.output, _built(inputs, options), mode=0o777)
     return 0
 
 
@@ -41,19 +40,39 @@ def check(parsed: Namespace) -> int:
 
 
 def compare(parsed: Namespace) -> int:
-    from xomp import compare
+    from xomp.tools import compare
 
     inputs, options = _request(parsed)
     if not (options.pipeline or options.plugins):
         raise ToolError.general("compare needs a pipeline (-p) or a --plugin to try")
-    return compare.compare(inputs, options, _argv(parsed, inputs), parsed.repeat)
+    argv = _argv(parsed, inputs)
+    return compare.compare(inputs, options, argv, parsed.repeat, parsed.seeds, parsed.format)
 
 
 def explain(parsed: Namespace) -> int:
-    from xomp.explain import explain
+    from xomp.tools.explain import explain
 
     inputs, options = _request(parsed)
-    print(explain(inputs.sources, options, parsed.format).rstrip("\n"))
+    with reported(options.time_passes):
+        explanation = explain(inputs.sources, options, parsed.format)
+    print(explanation.rstrip("\n"))
+    return 0
+
+
+def opt(parsed: Namespace) -> int:
+    inputs, options = _request(parsed, kept=TEXT_SUFFIXES)
+    with reported(options.time_passes):
+        context, module = program.read_sources(inputs.sources, options)
+
+        from xomp.dialects.reader import print_module
+        from xomp.driver.passes import run_pipeline
+
+        run_pipeline(context, module, options, lower=False)
+        text = print_module(module, generic=parsed.generic, locations=parsed.locations)
+    if parsed.output:
+        write_output(parsed.output, text.encode())
+    else:
+        sys.stdout.write(text)
     return 0
 
 
@@ -65,19 +84,24 @@ def version(parsed: Namespace) -> int:
 
 
 ACTIONS: dict[str, Callable[[Namespace], int]] = {
-    action.__name__: action for action in (run, build, check, compare, explain, version)
+    action.__name__: action for action in (run, build, check, compare, explain, opt, version)
 }
 
 
-def _request(parsed: Namespace) -> tuple[Inputs, Options]:
+def _request(parsed: Namespace, kept: Sequence[str] = SOURCE_SUFFIXES) -> tuple[Inputs, Options]:
     options = options_from(parsed)
     if options.arch and options.device != "cuda":
         raise ToolError.general("--arch names a GPU, so it needs --device cuda")
     inputs = Inputs.sort(parsed.files)
     for name in _OUTPUTS:
         if output := getattr(parsed, name, None):
-            check_output(output, parsed.files, options)
+            check_output(output, parsed.files, options, kept)
     return inputs, options
+
+
+def _built(inputs: Inputs, options: Options) -> bytes:
+    with reported(options.time_passes):
+        return program.build_executable(inputs, options)
 
 
 def _argv(parsed: Namespace, inputs: Inputs) -> list[str]:
@@ -100,32 +124,12 @@ def _engine(parsed: Namespace, options: Options) -> str:
 
 
 def _interpret(entry: str, parsed: Namespace, inputs: Inputs, options: Options, **more: Any) -> int:
-    module = program.lower_sources(inputs.sources, options)
-
-    from xomp import interpreter
-    from xomp.backend.llvm_text import declared_symbols
-
-    runtime = None
-    if any(name.startswith("_Fortran") for name in declared_symbols(module)):
-        hooks = interpreter.RUNTIME_HOOKS, *interpreter.RUNTIME_LINK_FLAGS
-        runtime = program.loadable_fortran_runtime(*hooks)
-    foreign = inputs.link_arguments(options)
-    libraries = [file_in_memory("foreign", link_library(foreign))] if foreign else []
+    with reported(options.time_passes):
+        module = program.lower_sources(inputs.sources, options)
     trace = parsed.trace and file_in_memory("trace", b"")
-    # Unlike a compilation, an interpreted program may make garbage for ever.
-    gc.freeze()
-    gc.enable()
+    more |= {"seed": parsed.seed or 0, "trace": trace, "stats": parsed.stats}
     with ending_promptly(parsed.command):
-        status = getattr(interpreter, entry)(
-            module,
-            _argv(parsed, inputs),
-            runtime_library=runtime,
-            libraries=libraries,
-            seed=parsed.seed or 0,
-            trace=trace,
-            stats=parsed.stats,
-            **more,
-        )
+        status = program.interpret(entry, module, inputs, options, _argv(parsed, inputs), **more)
     if trace:
         write_output(parsed.trace, trace.read_bytes())
     return status

@@ -16,7 +16,7 @@ DIALECTS: dict[str, Callable[[], Dialect]] = {
     **{name: _lazily(name, name.upper()) for name in ("fir", "llvm", "omp")},
     **{
         name: _lazily(f"standard.{name}")
-        for name in ("arith", "cf", "complex", "func", "math", "memref", "scf")
+        for name in ("arith", "cf", "complex", "func", "math", "memref", "scf", "vector")
     },
 }
 

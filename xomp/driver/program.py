@@ -7,13 +7,15 @@ missed, and while Flang is at work.
 from __future__ import annotations
 
 import functools
+import gc
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from xomp.backend import guard
 from xomp.backend.link import CLOSING, ObjectCode, UndefinedSymbols, link_executable, link_library
+from xomp.backend.timing import timed
 from xomp.driver import cache, toolchain
 from xomp.driver.launch import file_in_memory
 from xomp.driver.options import Inputs, Options, is_fortran
@@ -34,19 +36,24 @@ def read_sources(sources: Sequence[Path], options: Options) -> tuple[Context, Mo
     with ThreadPoolExecutor(1) as background:
         emitted = background.submit(emit_fir, fortran, options)
 
-        from xomp.dialects.context import make_context
-        from xomp.dialects.reader import read_module, verify_module
-        from xomp.frontend.load import load
+        with timed("import xDSL and plugins"):
+            from xomp.dialects.context import make_context
+            from xomp.dialects.reader import read_module, verify_module
+            from xomp.driver.plugins import load_plugins
+            from xomp.frontend.load import load
 
-        context = make_context()
-        from_flang = dict(zip(fortran, emitted.result(), strict=True))
+            load_plugins(options.plugins)
+            context = make_context()
+        with timed("wait for Flang"):
+            from_flang = dict(zip(fortran, emitted.result(), strict=True))
     modules: list[ModuleOp] = []
-    for source in sources:
-        if source in from_flang:
-            modules.append(load(from_flang[source], str(source), context))
-        else:
-            modules.append(read_module(source.read_bytes(), str(source), context))
-            verify_module(modules[-1])
+    with timed("read and verify IR"):
+        for source in sources:
+            if source in from_flang:
+                modules.append(load(from_flang[source], str(source), context))
+            else:
+                modules.append(read_module(source.read_bytes(), str(source), context))
+                verify_module(modules[-1])
     if len(modules) == 1:
         return context, modules[0]
 
@@ -58,7 +65,7 @@ def read_sources(sources: Sequence[Path], options: Options) -> tuple[Context, Mo
 def lower_sources(sources: Sequence[Path], options: Options) -> ModuleOp:
     context, module = read_sources(sources, options)
 
-    from xomp.passes import run_pipeline
+    from xomp.driver.passes import run_pipeline
 
     run_pipeline(context, module, options)
     return module
@@ -76,29 +83,53 @@ def build_executable(inputs: Inputs, options: Options) -> bytes:
     if key and (entry := cache.load(key)):
         return link_executable(pickle.loads(entry), runtimes, foreign) if foreign else entry
 
-    code, executable = _compile(
-        inputs, options, lambda code: link_executable(code, runtimes, foreign)
-    )
+    code, executable = _compile(lower_sources(inputs.sources, options), inputs, options)
     # A file that was saved meanwhile must not leave its new code under its old key.
     if key and key == cache.program_key(inputs, options, *tools):
         cache.store(key, pickle.dumps(code) if foreign else executable)
     return executable
 
 
-def _compile(
-    inputs: Inputs, options: Options, link: Callable[[ObjectCode], bytes]
-) -> tuple[ObjectCode, bytes]:
-    module = lower_sources(inputs.sources, options)
+def executable_of(module: ModuleOp, inputs: Inputs, options: Options) -> bytes:
+    return _compile(module, inputs, options)[1]
 
-    from xomp.backend.native import compile_module, locate_undefined, with_large_stack
+
+def _compile(module: ModuleOp, inputs: Inputs, options: Options) -> tuple[ObjectCode, bytes]:
+    with timed("import llvmlite"):
+        from xomp.backend.native import compile_module, locate_undefined, with_large_stack
 
     # Foreign code may call any of our routines; without it, only `main` is seen from outside.
     exported = None if inputs.foreign or options.libraries else {"main"}
-    code = with_large_stack(compile_module(module, options.level, options.arch, exported))
+    with timed("optimise and generate code in LLVM"):
+        code = with_large_stack(compile_module(module, options.level, options.arch, exported))
     try:
-        return code, link(code)
+        with timed("link"):
+            foreign = inputs.link_arguments(options)
+            return code, link_executable(code, toolchain.find_runtimes(), foreign)
     except UndefinedSymbols as error:
         raise locate_undefined(error, module, inputs.sources[0]) from None
+
+
+def interpret(
+    entry: str, module: ModuleOp, inputs: Inputs, options: Options, argv: Sequence[str], **more: Any
+) -> int:
+    """Calls `run` or `check` of the interpreter, with the libraries that the program needs."""
+    from xomp import interpreter
+    from xomp.backend.llvm_text import declared_symbols
+
+    runtime = None
+    if any(name.startswith("_Fortran") for name in declared_symbols(module)):
+        runtime = loadable_fortran_runtime(
+            interpreter.RUNTIME_HOOKS, *interpreter.RUNTIME_LINK_FLAGS
+        )
+    foreign = inputs.link_arguments(options)
+    libraries = [file_in_memory("foreign", link_library(foreign))] if foreign else []
+    # Unlike a compilation, an interpreted program may make garbage for ever.
+    gc.freeze()
+    gc.enable()
+    return getattr(interpreter, entry)(
+        module, argv, runtime_library=runtime, libraries=libraries, **more
+    )
 
 
 def load_in_process(module: ModuleOp, options: Options, foreign: Sequence[str] = ()) -> Jit:

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import ArrayAttr, ModuleOp, StringAttr
 from xdsl.passes import ModulePass
-from xdsl.utils.exceptions import VerifyException
 
-from xomp.dialects.diagnostics import CompileError, internal_error, place_of_failure
+from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import verify_module
 from xomp.transforms import codegen, gpu, inline_runtime, kernels, offload, optimize, threads
-from xomp.transforms.stage import Device, Stage
+from xomp.transforms.runner import Runner
+from xomp.transforms.stage import Device, Stage, Stages
 
-STAGES: tuple[Stage, ...] = (
+_STAGES = (
     # On FIR, where Fortran's types are still known.
     *kernels.ADOPT,
     *threads.BEFORE_PRUNING,
@@ -42,6 +42,11 @@ STAGES: tuple[Stage, ...] = (
     *optimize.ON_LLVM,
     *offload.FINISH,
 )
+STAGES = Stages(_STAGES)
+"""What `omp-lower` runs. A plugin may insert and replace stages."""
+
+_SKIPPED = "xomp.skipped"
+"""On a module whose lowering has paused: the stages that the rest of it must leave out too."""
 
 
 @dataclass(frozen=True)
@@ -61,44 +66,37 @@ class LowerPass(ModulePass):
     until: str | None = None
     """Stop after this stage. A later `omp-lower` carries on from there."""
 
-    def passes(self) -> list[ModulePass]:
-        """The stages that these options select, each given the options that it has a field for."""
-        names = [stage.name for stage in STAGES]
-        last = self.until or names[-1]
-        for name in (*self.skip, last):
-            if name not in names:
-                raise CompileError(f"omp-lower has no stage '{name}'; it has {', '.join(names)}")
-        selected = [
-            stage.load()
-            for stage in STAGES[: names.index(last) + 1]
-            if stage.when(self) and stage.name not in self.skip
-        ]
+    def passes(self, module: ModuleOp | None = None) -> list[ModulePass]:
+        """The stages that these options select, each given the options that it has a field for.
+
+        With a module, it also takes and leaves word there of what is skipped.
+        """
+        try:
+            *_, last = map(STAGES.position, (*self.skip, self.until or STAGES[-1].name))
+        except LookupError as error:
+            raise CompileError(str(error)) from None
+        skipped = self._skipped_in(module) if module else self.skip
+        selected = [s.load() for s in STAGES[: last + 1] if s.when(self) and s.name not in skipped]
         options = vars(self)
         return [
             stage(**{f.name: options[f.name] for f in fields(stage) if f.name in options})
             for stage in selected
         ]
 
+    def _skipped_in(self, module: ModuleOp) -> list[str]:
+        noted = module.attributes.pop(_SKIPPED, None)
+        earlier = noted.data if noted and ArrayAttr.constr(StringAttr).verifies(noted) else ()
+        names = sorted({*self.skip, *(name.data for name in earlier)})
+        if names and self.until:
+            module.attributes[_SKIPPED] = ArrayAttr(map(StringAttr, names))
+        return names
+
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         # Stricter than xDSL's own check, which passes IR that would crash a stage.
         verify_module(op)
-        for stage in self.passes():
-            apply_stage(stage, ctx, op)
-
-
-def apply_stage(stage: ModulePass, ctx: Context, module: ModuleOp) -> None:
-    """Gives every failure a place in the source."""
-    try:
-        stage.apply(ctx, module)
-    except CompileError:
-        raise
-    except Exception as error:
-        # `abi` is slow to import, and by now a stage has done so.
-        from xomp.abi.layout import LayoutError
-
-        if isinstance(error, LayoutError | VerifyException):
-            raise CompileError(str(error), place_of_failure(error) or module) from None
-        raise internal_error(error, module) from error
+        runner = Runner(ctx, op)
+        for stage in self.passes(op):
+            runner.apply(stage)
 
 
 PASSES: dict[str, Callable[[], type[ModulePass]]] = {

@@ -1,8 +1,8 @@
-"""A row of the `omp-lower` pipeline: a pass, named without importing it."""
+"""The rows of the `omp-lower` pipeline, and the list of them that a plugin may change."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from importlib import import_module
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import Literal, Protocol
 
 from xdsl.passes import ModulePass
@@ -24,10 +24,36 @@ class Options(Protocol):
 @dataclass(frozen=True)
 class Stage:
     name: str
-    source: str
-    """Where the pass is defined, as `package.module:Class`."""
+    source: str | type[ModulePass]
+    """The pass, or where it is defined, as `package.module:Class`, to import it only if it runs."""
     when: Callable[[Options], bool] = lambda options: True
 
     def load(self) -> type[ModulePass]:
-        module, _, name = self.source.partition(":")
-        return getattr(import_module(module), name)
+        return resolve_name(self.source) if isinstance(self.source, str) else self.source
+
+
+class Stages(list[Stage]):
+    @property
+    def names(self) -> list[str]:
+        return [stage.name for stage in self]
+
+    def position(self, name: str) -> int:
+        if name not in self.names:
+            raise LookupError(f"omp-lower has no stage '{name}'; it has {', '.join(self.names)}")
+        return self.names.index(name)
+
+    def insert_before(self, name: str, step: type[ModulePass]) -> None:
+        self._insert(self.position(name), step)
+
+    def insert_after(self, name: str, step: type[ModulePass]) -> None:
+        self._insert(self.position(name) + 1, step)
+
+    def _insert(self, position: int, step: type[ModulePass]) -> None:
+        if step.name in self.names:
+            raise ValueError(f"omp-lower already has a stage '{step.name}'")
+        self.insert(position, Stage(step.name, step))
+
+    def replace(self, step: type[ModulePass]) -> None:
+        """Runs a pass in place of the stage whose name it has, under the same options."""
+        position = self.position(step.name)
+        self[position] = replace(self[position], source=step)

@@ -181,6 +181,12 @@ class LoadOp(_AccessOp):
     def infer(cls, parser: Parser, parts: Parts) -> None:
         parts.types["res"] = _pointee(parts)
 
+    def verify_(self) -> None:
+        stored = unwrap_reference(self.memref.type)
+        require(
+            self.res.type == stored, f"it gives {self.res.type}, but its operand holds {stored}"
+        )
+
 
 @irdl_op_definition
 class StoreOp(_AccessOp):

@@ -17,7 +17,7 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
 from xomp.transforms.kernels.host_eval import HostValues
-from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
+from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern, refuse_hidden_patterns
 from xomp.transforms.kernels.walk import Nest, Obstacle, walk
 
 
@@ -72,6 +72,7 @@ class ClassifyKernelsPass(ModulePass):
     """Assume a GPU thread for every iteration, which permits `spmd_no_loop`."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
+        refuse_hidden_patterns()
         for target in [inner for inner in op.walk() if isinstance(inner, omp.TargetOp)]:
             if target.kernel_type is None:
                 nest, pattern, _ = _match(target, self.oversubscribed)

@@ -5,24 +5,59 @@ allowed successors from the same table, so nothing else has to change.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import pairwise
+
+from xdsl.ir import Operation
 
 from xomp.dialects import omp
+from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.omp import KernelType
 from xomp.transforms.kernels.bookkeeping import ALLOCAS, possible_writers
 from xomp.transforms.kernels.host_eval import HostValues, launch_operands
 from xomp.transforms.kernels.walk import Nest, Obstacle, Shape
 
 
-class KernelPattern(NamedTuple):
+def _always(nest: Nest) -> bool:
+    return True
+
+
+def _no_obstacle(nest: Nest) -> Obstacle | None:
+    return None
+
+
+@dataclass(frozen=True)
+class KernelPattern:
     shape: Shape
     """The constructs inside `omp.target`, outermost first. The host evaluates their operands."""
     kernel_type: KernelType
     reason: str
-    applies: Callable[[Nest], bool] = lambda nest: True
+    applies: Callable[[Nest], bool] = _always
     """Whether to consider the row at all."""
-    obstacle: Callable[[Nest], Obstacle | None] = lambda nest: None
+    obstacle: Callable[[Nest], Obstacle | None] = _no_obstacle
     """What rules it out, for `xomp explain` to show."""
+
+    def __post_init__(self) -> None:
+        for outer, inner in pairwise((omp.TargetOp, *self.shape)):
+            if reason := _never_follows(outer, inner):
+                raise ValueError(f"this kernel pattern can never match: {reason}")
+
+    def hides(self, later: "KernelPattern") -> bool:
+        is_unconditional = self.applies is _always and self.obstacle is _no_obstacle
+        return is_unconditional and later.shape[: len(self.shape)] == self.shape
+
+
+def _never_follows(outer: type[Operation], inner: type[Operation]) -> str | None:
+    """Why the walker finds no such step in any kernel."""
+    in_loop, of_loop = issubclass(outer, omp.LoopWrapper), (omp.LoopWrapper, omp.LoopNestOp)
+    reasons = {
+        f"'{inner.name}' is no construct with a region": not issubclass(inner, omp.RegionOp),
+        "a shape ends at its first 'omp.loop_nest'": outer is omp.LoopNestOp,
+        "the 'omp.simd' of a composite construct is left out": in_loop and inner is omp.SimdOp,
+        f"'{outer.name}' holds only a loop": in_loop and not issubclass(inner, of_loop),
+        "an 'omp.loop_nest' needs a wrapper": inner is omp.LoopNestOp and not in_loop,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), None)
 
 
 def shared_local(nest: Nest) -> Obstacle | None:
@@ -98,3 +133,15 @@ PATTERNS: list[KernelPattern] = [
     KernelPattern((omp.ParallelOp,), KernelType.GENERIC, "one thread starts a team for it"),
     KernelPattern((), KernelType.GENERIC, "one thread runs it"),
 ]
+_BUILT_IN = tuple(PATTERNS)
+
+
+def refuse_hidden_patterns() -> None:
+    """A plugin may hide xomp's rows. To hide one of its own is a mistake."""
+    for position, pattern in enumerate(PATTERNS):
+        for earlier in () if pattern in _BUILT_IN else PATTERNS[:position]:
+            if earlier.hides(pattern):
+                raise CompileError(
+                    f"the kernel pattern '{pattern.reason}' can never match: "
+                    f"the earlier row '{earlier.reason}' takes all its kernels"
+                )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from xomp.explain.maps import Map
-from xomp.explain.regions import Region, Statement
+from xomp.tools.explain.maps import Map
+from xomp.tools.explain.regions import Region, Statement
 
 _OPERANDS = {
     "loop_lower_bounds": "loop from",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
@@ -11,20 +11,20 @@ from xdsl.ir import Operation, SSAValue
 
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import place_of
-from xomp.dialects.reader import verify_module
 from xomp.driver.options import MAX_SOURCE_BYTES, Options
+from xomp.driver.passes import planned_passes, stepwise
 from xomp.driver.program import read_sources
-from xomp.explain.maps import Map, explain_maps
 from xomp.formulas import formula_of
-from xomp.passes import planned_passes
-from xomp.transforms import codegen
+from xomp.tools.explain.maps import Map, explain_maps, with_sizes_of
 from xomp.transforms.kernels.classify import ClassifyKernelsPass, classify
 from xomp.transforms.kernels.host_eval import launch_operands
-from xomp.transforms.pipeline import PASSES
+from xomp.transforms.runner import is_own
 
 _CONTINUATION = re.compile(r"&[ \t]*(?:!.*)?\n\s*(?:!\$omp)?[ \t]*&?", re.I)
 _LONGEST_STATEMENT = 40
 """Lines."""
+_LAST_WITH_NAMES, _LAST_WITH_TARGETS = "fir-to-llvm", "omp-outline-kernels"
+_SET_BY_A_PASS = "a pass has set its 'kernel_type'"
 
 
 @dataclass(frozen=True)
@@ -69,25 +69,37 @@ class Region:
 
 def explain_regions(sources: Sequence[Path], options: Options) -> list[Region]:
     context, module = read_sources(sources, options)
+    has_others = not all(is_own(type(step)) for step in planned_passes(options))
     # The reasons are those at the time of the decision: later passes rewrite the regions.
     kernels: dict[omp.TargetOp, Kernel] = {}
-    for step in planned_passes(options):
-        if step.name == codegen.TO_LLVM[0].name:
-            break
-        if isinstance(step, ClassifyKernelsPass):
-            kernels = {op: _kernel(op, step.oversubscribed) for op in _targets(module)} | kernels
-        step.apply(context, module)
-        if step.name not in PASSES:
-            verify_module(module)
-    return [
-        Region(
-            _statement(op),
-            kernels.get(op) or _kernel(op, False),
-            list(_host_values(op)),
-            explain_maps(op),
-        )
-        for op in _targets(module)
-    ]
+    regions: list[Region] | None = None
+    for step in stepwise(context, module, options):
+        if step.name == ClassifyKernelsPass.name and regions is None:
+            oversubscribed = getattr(step, "oversubscribed", False)
+            kernels = {op: _kernel(op, oversubscribed) for op in _targets(module)} | kernels
+        elif step.name == _LAST_WITH_NAMES and regions is None:
+            regions = [_region(op, kernels.get(op)) for op in _targets(module)]
+            if not (has_others or options.print_after or options.time_passes):
+                break
+        elif step.name == _LAST_WITH_TARGETS and regions and has_others:
+            regions = [_as_changed(op, regions) for op in _targets(module)] or regions
+    return regions or []
+
+
+def _region(op: omp.TargetOp, kernel: Kernel | None) -> Region:
+    kernel = kernel or _kernel(op, False)
+    if op.kernel_type and op.kernel_type.data.value != kernel.type:
+        kernel = Kernel(op.kernel_type.data.value, _SET_BY_A_PASS, None)
+    return Region(_statement(op), kernel, list(_host_values(op)), explain_maps(op))
+
+
+def _as_changed(op: omp.TargetOp, earlier: Sequence[Region]) -> Region:
+    """A region after another's late pass. Its formulas come from when the IR still had names."""
+    before = next((each for each in earlier if each.directive == _statement(op)), None)
+    now = _region(op, before and before.kernel)
+    if before is None:
+        return now
+    return replace(now, host_values=before.host_values, maps=with_sizes_of(now.maps, before.maps))
 
 
 def _targets(module: ModuleOp) -> list[omp.TargetOp]:

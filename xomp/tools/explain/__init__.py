@@ -13,8 +13,8 @@ from xomp.driver.options import Options
 
 
 def explain(sources: Sequence[Path], options: Options, format: str) -> str:
-    from xomp.explain.regions import explain_regions
-    from xomp.explain.text import as_text
+    from xomp.tools.explain.regions import explain_regions
+    from xomp.tools.explain.text import as_text
 
     regions = explain_regions(sources, options)
     if format == "json":

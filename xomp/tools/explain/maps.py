@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from xdsl.ir import Attribute, SSAValue
 
@@ -44,6 +44,22 @@ def explain_maps(target: omp.TargetOp) -> list[Map]:
         for clause in clauses_of(target)
         for root in read_trees(target, clause)
     ]
+
+
+def with_sizes_of(maps: Sequence[Map], earlier: Sequence[Map]) -> list[Map]:
+    """Maps that are read from `llvm`, with what only their FIR could tell."""
+    mended: list[Map] = []
+    for position, now in enumerate(maps):
+        named = (each for each in earlier if each.name == now.name)
+        in_place = earlier[position] if len(maps) == len(earlier) else None
+        if before := next(named, in_place):
+            children = with_sizes_of(now.children, before.children)
+            sizes = now if now.bytes is not None and before.bytes is not None else before
+            now = replace(
+                before, flags=now.flags, children=children, bytes=sizes.bytes, size=sizes.size
+            )
+        mended.append(now)
+    return mended
 
 
 class _Tree:

@@ -1,0 +1,1 @@
+"""What the commands do beyond building and running: `explain`, `compare`, and `xdsl-opt`."""
