@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from xomp.formulas import Formula
+from xomp.analysis.formulas import Formula
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

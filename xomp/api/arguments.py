@@ -16,9 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xomp.abi import descriptor
+from xomp.analysis.formulas import size_name
 from xomp.api.interfaces import ANY_STRING, Dummy, Flag, Way
 from xomp.dialects import fir
-from xomp.formulas import size_name
 
 Array = NDArray[Any]
 _SCALARS: dict[str, type | tuple[type, ...]] = {

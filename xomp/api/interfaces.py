@@ -27,9 +27,9 @@ from xdsl.utils.hints import isa
 
 from xomp.abi import layout
 from xomp.abi.names import link_name
+from xomp.analysis.formulas import Formula, formula_of, source_name
 from xomp.dialects import fir, llvm
 from xomp.dialects.fir import FortranVariableFlags as Flag
-from xomp.formulas import Formula, formula_of, source_name
 
 _FORTRAN_PROCEDURE = re.compile(r"_Q(?:M([^A-Z]+)(?:S[^A-Z]+)*)?P([^A-Z]+)")
 _REALS = {"f16": "e", "f32": "f", "f64": "d", "f80": "g"}

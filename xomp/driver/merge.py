@@ -14,7 +14,7 @@ from xdsl.ir import Attribute, Operation
 
 from xomp.abi.layout import size_of
 from xomp.dialects.diagnostics import CompileError, place_of
-from xomp.transforms.symbols import symbol_name
+from xomp.dialects.symbols import symbol_name
 
 
 class Claim(IntEnum):

@@ -25,11 +25,11 @@ from xdsl.traits import IsTerminator
 from xomp.abi import offload, runtime
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import place_of
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.scopes import allocation_block, hoist_allocas
-from xomp.transforms.symbols import Symbols
-from xomp.transforms.values import Operand, ValueBuilder, constant_of, dense, ptr, struct
+from xomp.transforms.values import Operand, ValueBuilder, dense, ptr, struct
 
-__all__ = ["Builder", "Operand", "constant_of", "ptr", "struct"]
+__all__ = ["Builder", "Operand", "ptr", "struct"]
 
 
 class Builder(ValueBuilder):

@@ -28,7 +28,7 @@ from xdsl.irdl import IRDLOperation
 from xdsl.utils.exceptions import VerifyException
 
 from xomp.dialects import llvm
-from xomp.transforms.symbols import Symbols, symbol_name
+from xomp.dialects.symbols import Symbols, symbol_name
 
 ptr = LLVMPointerType()
 Operand = SSAValue | int
@@ -40,18 +40,6 @@ _NSW: Mapping[str, Attribute] = {"overflowFlags": IntegerAttr(1, i32)}
 
 def struct(*fields: Attribute) -> LLVMStructType:
     return LLVMStructType.from_type_list(fields)
-
-
-def constant_of(value: Operand) -> int | None:
-    """The integer that a value is known to be."""
-    if isinstance(value, int):
-        return value
-    owner = value.owner
-    if isinstance(owner, Operation) and owner.name in ("llvm.mlir.constant", "arith.constant"):
-        attribute = owner.properties["value"]
-        if isinstance(attribute, IntegerAttr):
-            return attribute.value.data
-    return None
 
 
 @cache

@@ -6,13 +6,13 @@ from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
 from xdsl.traits import SymbolTable
 
+from xomp.analysis.addresses import attributes_of, origins, stored_value
 from xomp.analysis.map_tree import MOTION, read_tree, read_trees
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.frontend.repairs.marks import take_mark
 from xomp.rewrite import pattern
 from xomp.rewrite.maps import erase_unused_maps, remove_maps
-from xomp.transforms.offload.fir_maps import attributes_of, origins, stored_value
 
 _MAP_TYPES = {
     "alloc": ClauseMapFlags.NONE,

@@ -10,13 +10,13 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi import layout
 from xomp.abi.map_types import MapType
+from xomp.analysis.addresses import stored_value
+from xomp.analysis.formulas import Formula, formula_of, source_name, variable_name
 from xomp.analysis.map_tree import MapNode, clauses_of, read_trees
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.lookup import lookup_symbol
-from xomp.formulas import Formula, formula_of, source_name, variable_name
+from xomp.dialects.symbols import symbol_name
 from xomp.transforms.offload.entries import MODIFIERS, MOTION, map_type_of
-from xomp.transforms.offload.fir_maps import stored_value
-from xomp.transforms.symbols import symbol_name
 
 _ONE = Formula.of(1)
 

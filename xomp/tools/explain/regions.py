@@ -9,12 +9,12 @@ from pathlib import Path
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
+from xomp.analysis.formulas import formula_of
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import place_of
 from xomp.driver.options import MAX_SOURCE_BYTES, Options
 from xomp.driver.passes import planned_passes, stepwise
 from xomp.driver.program import read_sources
-from xomp.formulas import formula_of
 from xomp.tools.explain.maps import Map, explain_maps, with_sizes_of
 from xomp.transforms.kernels.classify import ClassifyKernelsPass, classify
 from xomp.transforms.kernels.host_eval import launch_operands

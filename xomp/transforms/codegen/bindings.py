@@ -8,13 +8,13 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi import descriptor
 from xomp.abi.names import link_name
+from xomp.analysis.references import DeviceCode, implementations
 from xomp.dialects import fir
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.transforms.builder import ptr
 from xomp.transforms.codegen.boxes import box_of, describe
 from xomp.transforms.codegen.calls import call_for
 from xomp.transforms.codegen.converter import Converter, Results, rule
-from xomp.transforms.codegen.references import DeviceCode, implementations
 from xomp.transforms.codegen.values import emit
 
 

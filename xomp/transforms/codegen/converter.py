@@ -17,10 +17,10 @@ from xdsl.utils.exceptions import VerifyException
 from xomp.abi.calls import is_unsigned
 from xomp.abi.layout import LayoutError, is_integer, llvm_type
 from xomp.dialects.diagnostics import CompileError, unsupported
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Operand
 from xomp.transforms.codegen.emitter import Emitter
 from xomp.transforms.codegen.values import Value, Zero, emit
-from xomp.transforms.symbols import Symbols
 
 Results = Value | Sequence[Value] | None
 _Notes = TypeVar("_Notes")

@@ -17,8 +17,8 @@ from xdsl.traits import NoMemoryEffect
 
 from xomp.abi.layout import is_integer
 from xomp.dialects import llvm
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, Operand, ptr
-from xomp.transforms.symbols import Symbols
 
 
 @irdl_op_definition

@@ -16,11 +16,11 @@ from xdsl.utils.hints import isa
 
 from xomp.abi.layout import size_of, storage_type
 from xomp.abi.names import link_name
+from xomp.analysis.references import DeviceCode
 from xomp.dialects import fir, llvm
 from xomp.dialects.standard.constants import dense_bytes
 from xomp.transforms.codegen.boxes import as_box
 from xomp.transforms.codegen.converter import Converter, Results, rule
-from xomp.transforms.codegen.references import DeviceCode
 from xomp.transforms.codegen.values import (
     Address,
     Composite,

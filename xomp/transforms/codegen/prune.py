@@ -15,9 +15,9 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 from xdsl.traits import IsTerminator, NoMemoryEffect
 
+from xomp.analysis.references import closure
 from xomp.dialects import fir, llvm
-from xomp.transforms.codegen.references import closure
-from xomp.transforms.symbols import Symbols, symbol_name
+from xomp.dialects.symbols import Symbols, symbol_name
 
 _RECIPES = frozenset(
     {

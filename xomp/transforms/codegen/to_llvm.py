@@ -17,9 +17,9 @@ from xomp.abi.layout import LayoutError
 from xomp.abi.names import link_name
 from xomp.dialects import fir
 from xomp.dialects.diagnostics import CompileError
+from xomp.dialects.symbols import Symbols, symbol_name
 from xomp.transforms.codegen import calls, closures, openmp
 from xomp.transforms.codegen.converter import Converter
-from xomp.transforms.symbols import Symbols, symbol_name
 
 
 def _is_defined(op: Operation) -> bool:

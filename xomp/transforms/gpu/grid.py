@@ -11,8 +11,9 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import Operation, SSAValue
 
 from xomp.abi import gpu, offload
+from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
-from xomp.transforms.builder import Builder, Operand, constant_of
+from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.gpu.program import callee_name
 from xomp.transforms.offload.launch import (
     ARGUMENTS_OPERAND,

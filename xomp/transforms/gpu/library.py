@@ -16,6 +16,7 @@ from xdsl.utils.hints import isa
 from xomp.abi import gpu, offload
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, place_of, unsupported
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.gpu import maths
 from xomp.transforms.gpu.hardware import ordering, ordering_of
@@ -23,7 +24,6 @@ from xomp.transforms.gpu.pointers import intrinsic_name
 from xomp.transforms.gpu.program import PLANNED, Program, callee_name
 from xomp.transforms.inline_runtime.routine import FATAL_ERROR
 from xomp.transforms.offload.device_module import TYPE_DESCRIPTION
-from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import erase
 
 _INSTRUCTIONS = re.compile(

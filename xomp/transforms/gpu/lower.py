@@ -14,9 +14,10 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr, UnitAttr
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
+from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.builder import Builder, constant_of
+from xomp.transforms.builder import Builder
 from xomp.transforms.gpu import forks, loops, synchronization
 from xomp.transforms.gpu.program import SEQUENTIAL, Program, callee_name, kernel_type
 from xomp.transforms.gpu.queries import DEEPEST_LEVEL, ROUTINES

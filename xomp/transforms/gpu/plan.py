@@ -15,15 +15,16 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import offload
+from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import Builder, constant_of
+from xomp.dialects.symbols import Symbols
+from xomp.transforms.builder import Builder
 from xomp.transforms.gpu.grid import Demands, size_launch
 from xomp.transforms.gpu.pointers import Pointers, written_address
 from xomp.transforms.gpu.program import PLANNED, Program, callee_name, kernel_type
 from xomp.transforms.offload.launch import COUNTS_TRIPS, LAUNCH, REGION_ID_OPERAND
 from xomp.transforms.offload.register import region_id_name
-from xomp.transforms.symbols import Symbols
 
 _Type = omp.KernelType
 

@@ -8,8 +8,8 @@ from xdsl.ir import Operation
 
 from xomp.abi import offload
 from xomp.dialects import llvm, omp
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.offload.device_module import device_module_of, references
-from xomp.transforms.symbols import Symbols
 
 PLANNED = "xomp.max_threads"
 """On a kernel whose launch has been sized: the largest block that it can be given."""

@@ -7,10 +7,10 @@ from xdsl.ir import SSAValue
 
 from xomp.abi import gpu, offload
 from xomp.dialects.diagnostics import unsupported
+from xomp.dialects.symbols import set_visibility
 from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.gpu.hardware import register
 from xomp.transforms.gpu.team import Setting, Team
-from xomp.transforms.symbols import set_visibility
 
 DEEPEST_LEVEL = 4
 """Deeper levels share this one's code, so that recursion does not copy a function for ever."""

@@ -15,8 +15,9 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import size_of
+from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm
-from xomp.transforms.builder import Builder, constant_of, ptr
+from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.gpu.hardware import ordering_of, shared_ptr, shared_variable
 from xomp.transforms.gpu.pointers import GLOBAL, SHARED, Object, Pointers
 from xomp.transforms.gpu.program import SEQUENTIAL, Program, enclosing_function

@@ -15,13 +15,13 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import llvm_type
+from xomp.analysis.references import closure
 from xomp.dialects import fir, omp
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr
-from xomp.transforms.codegen.references import closure
 from xomp.transforms.inline_runtime import assignment, constructors, intrinsics
 from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site
 from xomp.transforms.stage import Device
-from xomp.transforms.symbols import Symbols
 
 RUNTIME_PREFIX = "_FortranA"
 HELPER_PREFIX = "xomp.rt."

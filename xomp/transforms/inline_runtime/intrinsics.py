@@ -23,10 +23,10 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi.layout import storage_type
 from xomp.dialects import fir
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.inline_runtime.arrays import Array, elements
 from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site, has_known_rank
-from xomp.transforms.symbols import Symbols
 
 _MASK = 4
 """The position of the mask, after the array, the source file, the line and the dimension."""

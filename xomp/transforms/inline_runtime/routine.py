@@ -9,9 +9,9 @@ from xdsl.dialects.builtin import SymbolRefAttr, i32
 from xdsl.ir import Attribute, SSAValue
 
 from xomp.dialects import fir, llvm
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.inline_runtime.arrays import Array
-from xomp.transforms.symbols import Symbols
 
 FATAL_ERROR = "_FortranAReportFatalUserError"
 """Takes a message, the source file and the line."""

@@ -8,12 +8,12 @@ from functools import cached_property
 from xdsl.dialects.builtin import AnyFloat, IntegerType, ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from xomp.analysis.addresses import attributes_of, declaration_of, stored_value
 from xomp.analysis.map_tree import MapNode, Path, read_trees
+from xomp.analysis.references import closure
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.transforms.codegen.references import closure
-from xomp.transforms.offload.fir_maps import attributes_of, declaration_of, stored_value
-from xomp.transforms.symbols import Symbols
+from xomp.dialects.symbols import Symbols
 
 Component = tuple[Attribute, tuple[int, ...]]
 """A record type, and positions in it."""

@@ -16,6 +16,7 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.passes import ModulePass
 
+from xomp.analysis.addresses import attributes_of, is_declare_target, optional_variable
 from xomp.analysis.map_tree import (
     MOTION,
     OPTIONAL,
@@ -26,14 +27,9 @@ from xomp.analysis.map_tree import (
 )
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.transforms.offload.fir_maps import (
-    MapBuilder,
-    attributes_of,
-    is_declare_target,
-    optional_variable,
-)
+from xomp.dialects.symbols import Symbols
+from xomp.transforms.offload.fir_maps import MapBuilder
 from xomp.transforms.offload.originals import capture_privates, spare_inner_privates
-from xomp.transforms.symbols import Symbols
 
 
 def choose_for_variable(tree: MapNode, clause: str, symbols: Symbols) -> None:

@@ -16,6 +16,7 @@ from xomp.analysis.map_tree import read_tree, read_trees
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
+from xomp.dialects.symbols import Symbols
 from xomp.rewrite.maps import erase_construct
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.offload.device_module import modules_of
@@ -25,7 +26,6 @@ from xomp.transforms.offload.presence import define_accessibility, define_presen
 from xomp.transforms.offload.strided import StridedArrays
 from xomp.transforms.offload.transfers import as_written, call_data, device_number, refresh, update
 from xomp.transforms.stage import Device
-from xomp.transforms.symbols import Symbols
 
 
 @contextmanager

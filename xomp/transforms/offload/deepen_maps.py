@@ -26,12 +26,12 @@ from xomp.analysis.map_tree import (
     constructs_with_maps,
     read_trees,
 )
+from xomp.analysis.references import extensions
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.transforms.codegen.references import extensions
+from xomp.dialects.symbols import Symbols, symbol_name
 from xomp.transforms.offload.expand_descriptors import DESCRIPTOR_FLAGS
 from xomp.transforms.offload.fir_maps import MapBuilder
-from xomp.transforms.symbols import Symbols, symbol_name
 
 _DEFAULT = "_omp_default_mapper"
 _DEEP = ".deep"

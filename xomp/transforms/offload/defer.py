@@ -15,11 +15,11 @@ from xomp.analysis.map_tree import MOTION, MapNode, clauses_of, read_trees
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
+from xomp.dialects.symbols import Symbols
 from xomp.rewrite.maps import erase_unused_maps
 from xomp.transforms.builder import Builder
 from xomp.transforms.offload.entries import is_whole_variable
 from xomp.transforms.offload.placement import Placement, place, readable
-from xomp.transforms.symbols import Symbols
 
 _Deferrable = omp.TargetOp | omp.StandaloneDataOp
 _TASK_CLAUSES = {

@@ -10,10 +10,10 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xomp.abi import offload
 from xomp.abi.names import link_name
 from xomp.dialects import llvm, omp
+from xomp.dialects.symbols import Symbols, set_visibility, symbol_name
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.offload.pointer_calls import called_signatures, pointed_to, signature_of
 from xomp.transforms.stage import Device
-from xomp.transforms.symbols import Symbols, set_visibility, symbol_name
 
 DECLARE_TARGET = "omp.declare_target"
 

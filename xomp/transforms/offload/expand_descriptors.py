@@ -16,9 +16,9 @@ from xomp.analysis.map_tree import MapNode, clauses_of, constructs_with_maps, re
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.offload.fir_maps import MapBuilder
 from xomp.transforms.offload.memref_maps import expand_memrefs
-from xomp.transforms.symbols import Symbols
 
 DESCRIPTOR_FLAGS = ClauseMapFlags.ALWAYS | ClauseMapFlags.TO
 _FOR_THE_DATA = ("mapper_id", "partial_map")

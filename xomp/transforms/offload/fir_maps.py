@@ -1,6 +1,6 @@
-"""Builds the FIR that maps need, and traces a mapped address back to its variable."""
+"""Builds the FIR that maps need."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from xdsl.dialects import arith
@@ -8,66 +8,12 @@ from xdsl.dialects.builtin import DenseArrayBase, IndexType, IntegerAttr, i1, i3
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from xomp.abi import layout
+from xomp.analysis.addresses import optional_variable
 from xomp.analysis.map_tree import MapNode
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags, VariableCaptureKind
-from xomp.transforms.symbols import Symbols
 
 INDEX = IndexType()
-_SAME_VARIABLE = (fir.DeclareOp, fir.ConvertOp, fir.CoordinateOp, fir.ReboxOp, fir.VolatileCastOp)
-
-
-def origins(value: SSAValue) -> Iterator[Operation]:
-    """The ops that lead from an address back to the start of its variable."""
-    while isinstance(op := value.owner, Operation):
-        yield op
-        if not isinstance(op, _SAME_VARIABLE):
-            return
-        value = op.operands[0]
-
-
-def declaration_of(value: SSAValue) -> fir.DeclareOp | None:
-    """The declaration of the whole variable that `value` is."""
-    for op in origins(value):
-        if isinstance(op, fir.DeclareOp | fir.CoordinateOp):
-            return op if isinstance(op, fir.DeclareOp) else None
-    return None
-
-
-def is_declare_target(address: SSAValue, symbols: Symbols) -> bool:
-    for op in origins(address):
-        if isinstance(op, fir.AddrOfOp):
-            variable = symbols.by_name.get(op.symbol.root_reference.data)
-            return variable is not None and "omp.declare_target" in variable.attributes
-    return False
-
-
-def stored_value(temporary: SSAValue) -> SSAValue | None:
-    """What Flang put in a temporary, so as to have an address to map."""
-    if not isinstance(temporary.owner, fir.AllocaOp):
-        return None
-    users = (use.operation for use in temporary.uses)
-    return next((op.operands[0] for op in users if isinstance(op, fir.StoreOp)), None)
-
-
-def _held_variable(address: SSAValue) -> SSAValue:
-    """The variable that a map names. Flang maps a dummy's descriptor through a temporary."""
-    held = stored_value(address) or address
-    if isinstance(held.owner, fir.LoadOp) and isinstance(held.type, fir.BaseBoxType):
-        return held.owner.memref
-    return held
-
-
-def attributes_of(address: SSAValue) -> Collection[fir.FortranVariableFlags]:
-    """The Fortran attributes of the whole variable that a map names."""
-    declaration = declaration_of(_held_variable(address))
-    return declaration.fortran_attrs.data if declaration and declaration.fortran_attrs else ()
-
-
-def optional_variable(address: SSAValue) -> SSAValue | None:
-    """The value to test with `fir.is_present`, if an address is that of an optional dummy."""
-    is_optional = fir.FortranVariableFlags.OPTIONAL in attributes_of(address)
-    return _held_variable(address) if is_optional else None
 
 
 def descriptor_of(bounds: omp.MapBoundsOp) -> fir.BoxDimsOp | None:

@@ -13,6 +13,7 @@ from xdsl.ir import Block, Operation
 
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import CompileError, place_of
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.inline_runtime.routine import FATAL_ERROR
 from xomp.transforms.offload.device_module import (
@@ -24,7 +25,6 @@ from xomp.transforms.offload.device_module import (
     references,
 )
 from xomp.transforms.offload.pointer_calls import pointed_to, unknown_callees
-from xomp.transforms.symbols import Symbols
 
 _FORTRAN_PROCEDURE = re.compile(r"_QM(?!__|iso_|ieee_|omp_lib).*|(?!_|omp_|kmp_)\w+_")
 _CALLS_BINDINGS = re.compile(

@@ -12,9 +12,9 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import Region, SSAValue
 
 from xomp.dialects import llvm, omp
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr, struct
 from xomp.transforms.offload.failure import fail
-from xomp.transforms.symbols import Symbols
 
 _SETS_CONTROL_VARIABLE = re.compile(r"omp_set_(?!(nest_)?lock)\w+")
 _SAME_ON_ANY_THREAD = re.compile(r"omp_(is_initial_device|get_(device_num|num_devices|wtime))_?")

@@ -6,8 +6,9 @@ from xdsl.dialects.builtin import UnitAttr, i32, i64
 from xdsl.ir import Operation, SSAValue
 
 from xomp.abi import offload
+from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
-from xomp.transforms.builder import Builder, Operand, constant_of
+from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.offload.failure import fail
 from xomp.transforms.offload.map_arrays import MapArrays
 

@@ -25,11 +25,11 @@ from xomp.abi.map_types import MAX_MEMBER_OF, MAX_PART, MEMBER_OF_SHIFT, PART_SH
 from xomp.analysis.map_tree import MapNode, read_trees
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
+from xomp.dialects.symbols import Symbols
 from xomp.rewrite.maps import erase_construct
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.offload.entries import MODIFIERS, MOTION, Entry, Flattener, map_type_of
 from xomp.transforms.offload.placement import both, mapper_function, place_in_mapper
-from xomp.transforms.symbols import Symbols
 
 _INHERITED = MODIFIERS | MapType.ALWAYS | MapType.DELETE
 _MEMBER_OF = -1 << MEMBER_OF_SHIFT

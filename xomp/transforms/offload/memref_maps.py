@@ -8,10 +8,10 @@ from xdsl.utils.hints import isa
 from xomp.abi import layout
 from xomp.analysis.map_tree import MapNode, arguments_of, read_trees
 from xomp.dialects import omp
+from xomp.dialects.symbols import Symbols
 from xomp.rewrite.maps import erase_unused_maps
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.offload.fir_maps import MapBuilder
-from xomp.transforms.symbols import Symbols
 
 _SIZES, _STRIDES = 1, 2
 

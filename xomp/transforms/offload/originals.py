@@ -9,14 +9,15 @@ from collections.abc import Iterator
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, SymbolRefAttr, UnitAttr, i64
 from xdsl.ir import Region, SSAValue
 
+from xomp.analysis.addresses import is_declare_target
 from xomp.analysis.map_tree import MOTION, MapNode, read_tree, read_trees
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags, DataSharingClauseType
+from xomp.dialects.symbols import Symbols
 from xomp.rewrite.maps import erase_unused_maps
 from xomp.transforms.offload.deepen_maps import has_allocatables
-from xomp.transforms.offload.fir_maps import MapBuilder, is_declare_target
-from xomp.transforms.symbols import Symbols
+from xomp.transforms.offload.fir_maps import MapBuilder
 
 _DESCRIPTORS = fir.BaseBoxType | fir.BoxCharType
 _SAME_DATA = (

@@ -18,6 +18,7 @@ from xomp.analysis.map_tree import read_tree
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
+from xomp.dialects.symbols import Symbols, set_visibility, symbol_name
 from xomp.rewrite.maps import erase_construct
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.offload.device_module import Closure, DeviceModule
@@ -32,7 +33,6 @@ from xomp.transforms.offload.register import region_id_name, uses_devices
 from xomp.transforms.offload.strided import StridedArrays
 from xomp.transforms.offload.transfers import device_number, refresh
 from xomp.transforms.stage import Device
-from xomp.transforms.symbols import Symbols, set_visibility, symbol_name
 
 LOWERED_EARLIER = ("depend_vars", "in_reduction_vars", "private_vars", "thread_limit")
 """Clauses that the stages before this one take from a target."""

@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, Use
 
 from xomp.dialects import llvm
-from xomp.transforms.symbols import symbol_name
+from xomp.dialects.symbols import symbol_name
 
 Signature = tuple[tuple[Attribute, ...], tuple[Attribute, ...]]
 

@@ -11,9 +11,9 @@ from xdsl.dialects.builtin import SymbolRefAttr, i1, i32, i64
 from xdsl.ir import Block, SSAValue
 
 from xomp.dialects import fir, llvm, omp
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.offload.fir_maps import INDEX, MapBuilder
-from xomp.transforms.symbols import Symbols
 
 _IS_PRESENT = "xomp.is_present"
 _DEFAULT_DEVICE = -(1 << 40)

@@ -11,6 +11,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
+from xomp.analysis.addresses import attributes_of
 from xomp.analysis.map_tree import (
     MOTION,
     MapNode,
@@ -22,7 +23,7 @@ from xomp.analysis.map_tree import (
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.rewrite.maps import erase_unused_maps, remove_maps
-from xomp.transforms.offload.fir_maps import MapBuilder, attributes_of
+from xomp.transforms.offload.fir_maps import MapBuilder
 from xomp.transforms.offload.repair_subscripts import lower_bounds_in, repair_subscripts
 
 _ADDED = ".implicit_map"

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from xomp.analysis.addresses import origins, stored_value
 from xomp.dialects import fir
-from xomp.transforms.offload.fir_maps import MapBuilder, origins, stored_value
+from xomp.transforms.offload.fir_maps import MapBuilder
 
 LowerBounds = dict[tuple[Attribute, int | None], Sequence[int]]
 """By record type and field number, for the components that have any other than 1."""

@@ -7,9 +7,10 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from xomp.abi import layout
+from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError
-from xomp.transforms.builder import Builder, Operand, constant_of
+from xomp.transforms.builder import Builder, Operand
 
 
 class Folder:

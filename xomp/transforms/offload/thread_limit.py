@@ -11,8 +11,8 @@ from xdsl.ir import Block, Region
 from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder
-from xomp.transforms.symbols import Symbols
 
 
 def _wrap_in_one_team(target: omp.TargetOp, symbols: Symbols) -> omp.TeamsOp:

@@ -18,10 +18,10 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, UnitAttr
 from xdsl.ir import Attribute, Block, Operation
 from xdsl.passes import ModulePass
 
+from xomp.analysis.effects import Effects, Reach
+from xomp.analysis.places import ANYWHERE, Access, Content, Places, Trait, flags_of
+from xomp.analysis.structure import Loop, ancestors, children, functions, users
 from xomp.dialects import fir, llvm, omp
-from xomp.transforms.optimize.effects import Effects, Reach
-from xomp.transforms.optimize.places import ANYWHERE, Access, Content, Places, Trait, flags_of
-from xomp.transforms.optimize.rewriting import Loop, ancestors, children, functions, users
 
 _INSIDE, _OUTSIDE = "llvm.alias_scopes", "llvm.noalias_scopes"
 _MOST_SCOPES = 48

@@ -16,11 +16,11 @@ from xdsl.utils.hints import isa
 
 from xomp.abi import runtime
 from xomp.abi.layout import CACHE_LINE, size_of
+from xomp.analysis.call_graph import callee_of
+from xomp.analysis.structure import constant_of, descendants
 from xomp.dialects import llvm
-from xomp.transforms.builder import Builder, constant_of, ptr
-from xomp.transforms.optimize.call_graph import callee_of
-from xomp.transforms.optimize.rewriting import descendants
-from xomp.transforms.symbols import Symbols
+from xomp.dialects.symbols import Symbols
+from xomp.transforms.builder import Builder, ptr
 
 SMALLEST = 4096
 LARGEST = 4 << 20

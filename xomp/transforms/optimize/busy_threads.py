@@ -12,8 +12,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder
-from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import each_module
 
 _START_UP = ".omp.keep_threads_busy"

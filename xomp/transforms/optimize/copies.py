@@ -13,18 +13,11 @@ from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.call_graph import callee_of
+from xomp.analysis.places import Content, Places
+from xomp.analysis.structure import Loop, ancestors, descendants, functions, is_pure, users
 from xomp.dialects import fir
-from xomp.transforms.optimize.call_graph import callee_of
-from xomp.transforms.optimize.places import Content, Places
-from xomp.transforms.optimize.rewriting import (
-    Cursor,
-    Loop,
-    ancestors,
-    descendants,
-    functions,
-    is_pure,
-    users,
-)
+from xomp.transforms.optimize.rewriting import Cursor
 from xomp.transforms.threads.constructs import erase
 
 _ASSIGN = re.compile(r"(_FortranA|xomp\.rt\.)Assign(\.\d+)?")

@@ -17,11 +17,11 @@ from xdsl.dialects.llvm import LLVMArrayType
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.call_graph import callee_of, callees, reachable, reversed_graph
+from xomp.analysis.structure import ancestors, constant_of, descendants
 from xomp.dialects import llvm, omp
-from xomp.transforms.builder import Builder, constant_of, ptr
-from xomp.transforms.optimize.call_graph import callee_of, callees, reachable, reversed_graph
-from xomp.transforms.optimize.rewriting import ancestors, descendants
-from xomp.transforms.symbols import Symbols, set_visibility
+from xomp.dialects.symbols import Symbols, set_visibility
+from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.threads.constructs import each_module, erase, on_entry
 from xomp.transforms.threads.iterations import inline_iteration
 

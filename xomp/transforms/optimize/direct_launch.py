@@ -20,16 +20,16 @@ from xdsl.passes import ModulePass
 from xomp.abi import offload
 from xomp.abi.map_types import MapType
 from xomp.abi.offload import KernelField
+from xomp.analysis.call_graph import callee_of
+from xomp.analysis.structure import descendants
 from xomp.dialects import llvm
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.offload.device_module import device_module_of
 from xomp.transforms.offload.launch import LAUNCH, REGION_ID_OPERAND
 from xomp.transforms.offload.register import DESCRIPTOR, region_id_name
-from xomp.transforms.optimize.call_graph import callee_of
 from xomp.transforms.optimize.resident import Survey, has_any
-from xomp.transforms.optimize.rewriting import descendants
 from xomp.transforms.optimize.uses import Uses
-from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import erase
 
 _LAUNCHER = "xomp.launch"

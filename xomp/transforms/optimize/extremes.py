@@ -19,8 +19,8 @@ from xdsl.pattern_rewriter import (
     op_type_rewrite_pattern,
 )
 
+from xomp.analysis.places import Places
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.places import Places
 from xomp.transforms.optimize.reassociate import EXTREMES, operation_of, operator_of
 
 

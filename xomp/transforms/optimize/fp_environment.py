@@ -17,13 +17,13 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from xomp.abi import offload
+from xomp.analysis.call_graph import callee_of, reachable
+from xomp.analysis.structure import descendants
 from xomp.dialects import llvm
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.offload.device_module import device_module_of
 from xomp.transforms.offload.register import region_id_name
-from xomp.transforms.optimize.call_graph import callee_of, reachable
-from xomp.transforms.optimize.rewriting import descendants
 from xomp.transforms.optimize.uses import Uses
-from xomp.transforms.symbols import Symbols
 
 _SET_ROUNDING = "llvm.set.rounding"
 _UNTIL_RETURN = re.compile(

@@ -13,20 +13,20 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
-from xomp.dialects import fir
-from xomp.transforms.builder import constant_of
-from xomp.transforms.optimize.effects import Effects
-from xomp.transforms.optimize.places import Content, Places, is_temporary
-from xomp.transforms.optimize.rewriting import (
+from xomp.analysis.effects import Effects
+from xomp.analysis.places import Content, Places, is_temporary
+from xomp.analysis.structure import (
     between,
     children,
+    constant_of,
     descendants,
     functions,
     is_pure,
-    move_before,
     same_value,
     users,
 )
+from xomp.dialects import fir
+from xomp.transforms.optimize.rewriting import move_before
 from xomp.transforms.threads.constructs import erase
 
 

@@ -13,15 +13,10 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.effects import Effects, Reach
+from xomp.analysis.places import Access, Content, Places, Trait
+from xomp.analysis.structure import Loop, ancestors, descendants, functions
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.effects import Effects, Reach
-from xomp.transforms.optimize.places import Access, Content, Places, Trait
-from xomp.transforms.optimize.rewriting import (
-    Loop,
-    ancestors,
-    descendants,
-    functions,
-)
 from xomp.transforms.threads.constructs import erase
 
 

@@ -18,13 +18,10 @@ from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.ir import Block, SSAValue
 from xdsl.passes import ModulePass
 
-from xomp.dialects import fir
-from xomp.transforms.builder import constant_of
-from xomp.transforms.optimize.places import Content, Places
-from xomp.transforms.optimize.rewriting import (
-    NO_OVERFLOW,
-    Cursor,
+from xomp.analysis.places import Content, Places
+from xomp.analysis.structure import (
     children,
+    constant_of,
     defined_in,
     descendants,
     functions,
@@ -32,6 +29,8 @@ from xomp.transforms.optimize.rewriting import (
     same_value,
     unconverted,
 )
+from xomp.dialects import fir
+from xomp.transforms.optimize.rewriting import NO_OVERFLOW, Cursor
 
 FACTOR = 4
 """A power of two."""

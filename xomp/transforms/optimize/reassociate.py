@@ -17,16 +17,10 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
 
+from xomp.analysis.places import Place, Places
+from xomp.analysis.structure import children, descendants, functions, is_pure, same_value
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.places import Place, Places
-from xomp.transforms.optimize.rewriting import (
-    Cursor,
-    children,
-    descendants,
-    functions,
-    is_pure,
-    same_value,
-)
+from xomp.transforms.optimize.rewriting import Cursor
 from xomp.transforms.threads.constructs import erase
 
 _OPERATORS = {

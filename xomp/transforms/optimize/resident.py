@@ -12,10 +12,10 @@ from xdsl.ir import SSAValue
 from xomp.abi import offload
 from xomp.abi.map_types import MAX_MEMBER_OF, MEMBER_OF_SHIFT, MapType
 from xomp.dialects import llvm
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, Operand, ptr, struct
 from xomp.transforms.offload.entries import MOTION
 from xomp.transforms.offload.placement import POINTER_SIZE
-from xomp.transforms.symbols import Symbols
 
 _STATE = struct(i32, i1)
 """The device, and whether every entry so far is idle."""

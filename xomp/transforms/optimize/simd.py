@@ -19,10 +19,10 @@ from xdsl.dialects.builtin import ArrayAttr, ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.dependences import Dependences
+from xomp.analysis.places import ANYWHERE, Places, Trait, flags_of
+from xomp.analysis.structure import ancestors, descendants, functions, users
 from xomp.dialects import fir, llvm, omp
-from xomp.transforms.optimize.dependences import Dependences
-from xomp.transforms.optimize.places import ANYWHERE, Places, Trait, flags_of
-from xomp.transforms.optimize.rewriting import ancestors, descendants, functions, users
 
 _HINTS = "llvm.loop_annotation"
 

@@ -15,19 +15,11 @@ from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import size_of
+from xomp.analysis.call_graph import callees, possibly_recursive
+from xomp.analysis.places import is_temporary
+from xomp.analysis.structure import Loop, ancestors, between, descendants, functions, users
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.call_graph import callees, possibly_recursive
-from xomp.transforms.optimize.places import is_temporary
-from xomp.transforms.optimize.rewriting import (
-    Cursor,
-    Loop,
-    ancestors,
-    between,
-    descendants,
-    functions,
-    move_before,
-    users,
-)
+from xomp.transforms.optimize.rewriting import Cursor, move_before
 from xomp.transforms.threads.allocators import is_special
 from xomp.transforms.threads.constructs import erase
 

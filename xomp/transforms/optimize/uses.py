@@ -6,10 +6,10 @@ from xdsl.dialects.builtin import AnyFloat
 from xdsl.ir import Operation
 
 from xomp.abi import offload, runtime
+from xomp.analysis.call_graph import INDIRECT, callee_of, reachable
+from xomp.analysis.structure import descendants, users
 from xomp.dialects import llvm
-from xomp.transforms.optimize.call_graph import INDIRECT, callee_of, reachable
-from xomp.transforms.optimize.rewriting import descendants, users
-from xomp.transforms.symbols import Symbols
+from xomp.dialects.symbols import Symbols
 
 _RUNTIME = re.compile(r"(_Fortran|__kmpc_|__tgt_|omp_|kmp_|llvm\.|fe[a-z]+(except|env|mode)$).*")
 _LIBC = ("aligned_alloc", "calloc", "realloc", "memcpy", "memmove", "memset")

@@ -19,20 +19,18 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import size_of
-from xomp.dialects import fir, omp
-from xomp.transforms.builder import constant_of
-from xomp.transforms.optimize.places import Content, flags_of
-from xomp.transforms.optimize.rewriting import (
-    NO_OVERFLOW,
-    Cursor,
+from xomp.analysis.places import Content, flags_of
+from xomp.analysis.structure import (
     Loop,
     ancestors,
     children,
+    constant_of,
     defined_in,
     descendants,
     functions,
-    move_before,
 )
+from xomp.dialects import fir, omp
+from xomp.transforms.optimize.rewriting import NO_OVERFLOW, Cursor, move_before
 from xomp.transforms.threads.constructs import erase
 
 VERSIONS = "xomp.versions"

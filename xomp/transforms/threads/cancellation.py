@@ -19,8 +19,8 @@ from xdsl.passes import ModulePass
 from xomp.abi.runtime import Cancellable
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder
-from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import (
     each_module,
     enclosing,

@@ -8,8 +8,8 @@ from xdsl.dialects.builtin import LocationAttr, ModuleOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from xomp.dialects import omp
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder
-from xomp.transforms.symbols import Symbols
 
 Handlers = Mapping[type[Operation], Callable[[Builder, Any], None]]
 """What to do with each class of op. A handler's builder stands just before the op."""

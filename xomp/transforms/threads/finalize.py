@@ -16,7 +16,7 @@ from xdsl.ir import Block, BlockArgument, Operation, Region
 from xdsl.passes import ModulePass
 
 from xomp.dialects import fir, omp
-from xomp.transforms.symbols import Symbols
+from xomp.dialects.symbols import Symbols
 
 _ANY_BOX = fir.BoxType(NoneType())
 

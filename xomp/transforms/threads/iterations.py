@@ -13,8 +13,9 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import i64
 from xdsl.ir import Attribute, SSAValue
 
+from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
-from xomp.transforms.builder import Builder, Operand, constant_of, ptr
+from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.threads.constructs import erase
 from xomp.transforms.threads.outline import Captures, defining_block
 

@@ -12,9 +12,10 @@ from functools import reduce
 from xdsl.dialects.builtin import LocationAttr, i32, i64
 from xdsl.ir import SSAValue
 
+from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
-from xomp.transforms.builder import Builder, Operand, constant_of
-from xomp.transforms.symbols import Symbols
+from xomp.dialects.symbols import Symbols
+from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.threads import observers
 from xomp.transforms.threads.constructs import constructs_in, enclosing
 from xomp.transforms.threads.reach import Reach, Reaches

@@ -14,8 +14,8 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder
-from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads import (
     atomics,
     forks,

@@ -10,8 +10,8 @@ from xdsl.dialects.llvm import LLVMStructType
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from xomp.dialects import llvm
+from xomp.dialects.symbols import symbol_name
 from xomp.transforms.builder import Builder, struct
-from xomp.transforms.symbols import symbol_name
 
 _CONSTANTS = frozenset(
     f"llvm.mlir.{name}" for name in ("addressof", "constant", "poison", "undef", "zero")

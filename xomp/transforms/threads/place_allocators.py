@@ -12,9 +12,10 @@ from xdsl.dialects.builtin import ModuleOp, UnitAttr, i64
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.structure import descendants, users
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.optimize.rewriting import Cursor, descendants, move_before, users
+from xomp.transforms.optimize.rewriting import Cursor, move_before
 from xomp.transforms.threads.allocators import OF_DATA, is_special, least_alignment
 from xomp.transforms.threads.constructs import constructs_in, erase
 

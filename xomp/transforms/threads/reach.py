@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import AnyFloat
 from xdsl.ir import Operation
 
 from xomp.dialects import llvm, omp
-from xomp.transforms.symbols import Symbols
+from xomp.dialects.symbols import Symbols
 
 _UNAWARE_OF_THREADS = re.compile(
     r"_Fortran\w+|llvm\..+|malloc|free|mem(cpy|move|set|cmp)|u?sleep_?|abort|exit|fe\w+"

@@ -11,8 +11,8 @@ from xdsl.ir import Attribute, BlockArgument, SSAValue
 
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder
-from xomp.transforms.symbols import Symbols
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ from xdsl.ir import Operation, SSAValue
 
 from xomp.abi.runtime import SIGNATURES
 from xomp.dialects import llvm, omp
+from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr, struct
-from xomp.transforms.symbols import Symbols
 from xomp.transforms.threads.constructs import before_exits, on_entry
 from xomp.transforms.threads.libomp import Thread, barrier, fetch_and_add
 from xomp.transforms.threads.reach import Reach

@@ -14,8 +14,9 @@ from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
+from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
-from xomp.transforms.builder import Builder, constant_of
+from xomp.transforms.builder import Builder
 from xomp.transforms.threads import league
 from xomp.transforms.threads.constructs import (
     Handlers,

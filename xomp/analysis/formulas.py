@@ -18,9 +18,9 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import IndexType, IntegerType
 from xdsl.ir import Block, Operation, SSAValue
 
+from xomp.analysis.addresses import stored_value
+from xomp.analysis.structure import constant_of
 from xomp.dialects import fir, omp
-from xomp.transforms.builder import constant_of
-from xomp.transforms.offload.fir_maps import stored_value
 
 _FUNCTIONS: dict[str, Callable[[int, int], int]] = {
     "max": max,

@@ -15,10 +15,10 @@ from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import BlockArgument, Operation, SSAValue
 from xdsl.traits import IsTerminator
 
+from xomp.analysis.call_graph import callee_of, callees
+from xomp.analysis.places import ANY_TARGET, ANYWHERE, Access, Content, Places, Trait
+from xomp.analysis.structure import children, defined_in, descendants, is_pure
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.call_graph import callee_of, callees
-from xomp.transforms.optimize.places import ANY_TARGET, ANYWHERE, Access, Content, Places, Trait
-from xomp.transforms.optimize.rewriting import children, defined_in, descendants, is_pure
 
 
 class Reach(IntEnum):

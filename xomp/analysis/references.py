@@ -9,7 +9,7 @@ from xdsl.utils.hints import isa
 
 from xomp.abi.names import type_description_name
 from xomp.dialects import fir, omp
-from xomp.transforms.symbols import Symbols
+from xomp.dialects.symbols import Symbols
 
 _BOXING = frozenset({"fir.embox", "fir.rebox", "fir.rebox_assumed_rank", "fir.pack_array"})
 

@@ -8,15 +8,9 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation, SSAValue
 
+from xomp.analysis.places import Places
+from xomp.analysis.structure import Loop, descendants, is_pure, same_value, unconverted
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.places import Places
-from xomp.transforms.optimize.rewriting import (
-    Loop,
-    descendants,
-    is_pure,
-    same_value,
-    unconverted,
-)
 
 MemoryOp = fir.LoadOp | fir.StoreOp
 

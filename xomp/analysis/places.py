@@ -23,9 +23,9 @@ from xdsl.dialects.builtin import AnyFloat, ComplexType, IntegerType, ModuleOp
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
 from xomp.abi.layout import size_of
+from xomp.analysis.structure import descendants, functions, users
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.rewriting import descendants, functions, users
-from xomp.transforms.symbols import Symbols
+from xomp.dialects.symbols import Symbols
 
 _Flag = fir.FortranVariableFlags
 

@@ -1,0 +1,121 @@
+"""Where ops stand in relation to each other, and what needs no more than a look at one op."""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
+
+from xdsl.dialects import func
+from xdsl.dialects.builtin import IndexType, IntegerAttr, ModuleOp, i32, i64
+from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.traits import NoMemoryEffect
+
+from xomp.dialects import fir, omp
+
+_WIDE = {i32, i64, IndexType()}
+
+Loop = fir.DoLoopOp | fir.IterWhileOp | fir.DoConcurrentLoopOp | omp.LoopNestOp
+
+
+def functions(module: ModuleOp) -> list[func.FuncOp]:
+    return [op for op in module.ops if isinstance(op, func.FuncOp) and op.body.blocks]
+
+
+def children(op: Operation) -> list[Operation]:
+    return [child for region in op.regions for block in region.blocks for child in block.ops]
+
+
+def descendants(op: Operation) -> list[Operation]:
+    """In textual order. A list, so the caller may rewrite as it goes."""
+    found: list[Operation] = []
+
+    def visit(parent: Operation) -> None:
+        for child in children(parent):
+            found.append(child)
+            if child.regions:
+                visit(child)
+
+    visit(op)
+    return found
+
+
+def ancestors(op: Operation) -> Iterator[Operation]:
+    """The ops around `op`, innermost first."""
+    parent = op.parent_op()
+    while parent is not None:
+        yield parent
+        parent = parent.parent_op()
+
+
+def between(first: Operation, last: Operation) -> list[Operation] | None:
+    """The ops that separate two ops, or None unless `last` follows `first` in its block."""
+    if first.parent is not last.parent:
+        return None
+    found: list[Operation] = []
+    op = first.next_op
+    while op is not None and op is not last:
+        found.append(op)
+        op = op.next_op
+    return None if op is None else found
+
+
+def defined_in(value: SSAValue, op: Operation) -> bool:
+    return op.is_ancestor(value.owner)
+
+
+def users(value: SSAValue) -> list[Operation]:
+    return [use.operation for use in value.uses]
+
+
+@cache
+def _has_no_effect(kind: type[Operation]) -> bool:
+    return kind.has_trait(NoMemoryEffect)
+
+
+def is_pure(op: Operation) -> bool:
+    return not op.regions and _has_no_effect(type(op))
+
+
+def unconverted(value: SSAValue) -> SSAValue:
+    """Looks through conversions between integers of 32 bits or more."""
+    while isinstance(op := value.owner, fir.ConvertOp) and {op.value.type, value.type} <= _WIDE:
+        value = op.value
+    return value
+
+
+def same_value(
+    first: SSAValue,
+    second: SSAValue,
+    equal: Mapping[SSAValue, SSAValue],
+    loads: Collection[Operation] = (),
+) -> bool:
+    """Whether both are one expression, given values that are `equal` and `loads` of one state."""
+    known = set(equal.items())
+
+    def same(a: SSAValue, b: SSAValue) -> bool:
+        if a is b or (a, b) in known:
+            return True
+        if not (isinstance(a, OpResult) and isinstance(b, OpResult)):
+            return False
+        if (a.op.name, a.index, len(a.op.operands)) != (b.op.name, b.index, len(b.op.operands)):
+            return False
+        if not (is_pure(a.op) or (a.op in loads and b.op in loads)):
+            return False
+        if a.type != b.type or a.op.properties != b.op.properties:
+            return False
+        if not all(map(same, a.op.operands, b.op.operands)):
+            return False
+        known.add((a, b))
+        return True
+
+    return same(first, second)
+
+
+def constant_of(value: SSAValue | int) -> int | None:
+    """The integer that a value is known to be."""
+    if isinstance(value, int):
+        return value
+    owner = value.owner
+    if isinstance(owner, Operation) and owner.name in ("llvm.mlir.constant", "arith.constant"):
+        attribute = owner.properties["value"]
+        if isinstance(attribute, IntegerAttr):
+            return attribute.value.data
+    return None
