@@ -51,10 +51,11 @@ program declared
   type(spot), allocatable :: far(:), one
   type(bag) :: b, bags(2)
   character(3) :: word
-  integer :: i, n, counts(3)
+  integer :: i, n, counts(3), floor
   real(8) :: mass
   !$omp declare reduction(min : spot : lower(omp_out, omp_in)) initializer(omp_priv = spot(99, 99))
 
+  floor = 0
   p = spot(1, 2)
   row = spot(1, 1)
   far = [spot(3, 0), spot(30, 0)]
@@ -123,7 +124,7 @@ program declared
 contains
   subroutine lower(a, b)
     type(spot) :: a, b
-    a = spot(min(a%x, b%x), min(a%y, b%y))
+    a = spot(max(min(a%x, b%x), floor), min(a%y, b%y))
   end subroutine
 
   subroutine spell(text)

@@ -32,6 +32,10 @@ program last_values
 
   !$omp parallel
   call orphaned(k, -1)
+  !$omp do lastprivate(conditional: never)
+  do i = 1, 10
+    if (i < 4) never = -i
+  end do
   !$omp end parallel
   !$omp simd lastprivate(conditional: x)
   do i = 1, 100
@@ -44,7 +48,7 @@ program last_values
   !$omp section
   if (never > 0) j = 3
   !$omp end parallel sections
-  print '(i4, f6.1, i4)', k, x, j
+  print '(i4, f6.1, 2i4)', k, x, j, never
 
   !$omp parallel masked taskloop lastprivate(conditional: k) grainsize(2)
   do i = 1, 50

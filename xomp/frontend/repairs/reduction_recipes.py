@@ -187,18 +187,19 @@ class Recipe:
 
 
 def _is_used(value: SSAValue, callers: set[Operation]) -> bool:
-    for use in value.uses:
-        op = use.operation
-        name = op.callee.root_reference.data if isinstance(op, fir.CallOp) and op.callee else None
-        callee = symbol_in(module_of(op), name) if name else None
-        if (
-            isinstance(callee, func.FuncOp)
-            and callee.body.blocks
-            and value.type == callee.args[-1].type
-            and "tuple" in str(value.type)
-        ):
+    """Whether anything comes of the host's variables, here or in what they are passed on to."""
+    for op in (use.operation for use in value.uses):
+        if callee := _internal_callee(op, value):
             if callee not in callers and _is_used(callee.args[-1], {*callers, callee}):
                 return True
         elif op.name not in _NAMING or any(_is_used(result, callers) for result in op.results):
             return True
     return False
+
+
+def _internal_callee(op: Operation, host_variables: SSAValue) -> func.FuncOp | None:
+    is_tuple = fir.unwrap_reference(host_variables.type).name == "tuple"
+    if not (is_tuple and isinstance(op, fir.CallOp) and op.callee):
+        return None
+    callee = symbol_in(module_of(op), op.callee.root_reference.data)
+    return callee if isinstance(callee, func.FuncOp) and callee.body.blocks else None

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from xomp.frontend.compound import peel_to
 from xomp.frontend.declared_reductions import Declared, Procedures
 from xomp.frontend.edit import declare, replace
-from xomp.frontend.respell.reduction_items import Item, carry, outermost
+from xomp.frontend.respell.reduction_items import Item, carry, enclose, outermost
 from xomp.frontend.respell.reduction_procedures import write_procedures
 from xomp.frontend.respell.rule import rule
 from xomp.frontend.respell.sections_loop import turn_into_loop
 from xomp.frontend.source import Source
+from xomp.frontend.symbols import Symbol
 from xomp.frontend.text import masked, names_in, squeezed
 from xomp.frontend.tree import Clause, Control, Directive, Node, Statement
 from xomp.frontend.vocabulary import TAKERS
@@ -34,72 +35,83 @@ def reduce_to_last_assignment(directive: Directive, source: Source) -> None:
     reduction keeps the latest of those.
     """
     clauses = [each for each in directive.named("lastprivate") if each.modifiers == ["conditional"]]
-    if clauses and "sections" in directive.leaves:
+    if not clauses:
+        return
+    if "sections" in directive.leaves:
         turn_into_loop(directive, source)
-    scope = source.scope_at(directive) if clauses else None
+    controls = _collapsed(directive, source)
+    indices = [control.variable for control in controls]
     types: dict[str, str] = {}
     for clause in clauses:
-        indices = [control.variable for control in _collapsed(directive, source)]
-        directive.swap(
-            clause, clause.having((i for i in clause.items if squeezed(i) in indices), [])
-        )
-        for name in (name for name in map(squeezed, clause.items) if name not in indices):
-            symbol = scope.lookup(name) if scope else None
-            if not symbol or symbol.shape or symbol.derived_type or re.search("[*:]", symbol.type):
+        names = list(map(squeezed, clause.items))
+        directive.swap(clause, clause.having([name for name in names if name in indices], []))
+        for name in (name for name in names if name not in indices):
+            symbol = source.scope_at(directive).lookup(name)
+            if not symbol or not _is_plain_scalar(symbol):
                 message = f"'{name}' must be a scalar of an intrinsic type and of a fixed length"
                 raise source.error(clause, message)
             types[name] = symbol.type
-    if types and _collapsed(directive, source):
-        _keep_last(directive, types, source)
+    if types and controls:
+        _keep_last(directive, types, controls, source)
 
 
-def _keep_last(directive: Directive, types: dict[str, str], source: Source) -> None:
-    controls = _collapsed(directive, source)
+def _is_plain_scalar(symbol: Symbol) -> bool:
+    is_varying = "POINTER" in symbol.attributes or re.search("[*:]", symbol.type)
+    return not (symbol.shape or symbol.derived_type or is_varying)
+
+
+def _keep_last(
+    directive: Directive, types: dict[str, str], controls: list[Control], source: Source
+) -> None:
     type, last = source.fresh_name("assignments"), source.fresh_name("last")
     procedures = _declare_record(directive, type, list(types.values()), len(controls))
     for number, name in enumerate(types):
         _note_assignments(directive, name, last, number, controls)
-    directive.add(
-        "private", *(name for name in types if name not in directive.variables("firstprivate"))
-    )
+    copied_in = directive.variables("firstprivate")
+    directive.add("private", *(name for name in types if name not in copied_in))
     # The values are final only once the construct is over.
     directive.drop("nowait", "nogroup")
-    takers = (
-        [directive] if directive.leaves[-1] != "distribute" or len(directive.leaves) > 1 else []
-    )
-    whole = directive
-    if directive.name.startswith("distribute"):
-        whole = next((d for d in directive.constructs_around() if "teams" in d.leaves), None)
-        if whole is None:
-            raise source.error(
-                directive, "'conditional' on an orphaned 'distribute' is not supported"
-            )
-        takers.insert(0, whole)
-    whole = outermost(whole)
     start = [f"{last}%step({n}) = {control.step}" for n, control in enumerate(controls, 1)]
     start += [f"{last}%at = 0", f"{last}%is_set = .false.", *_cleared(last, types)]
     finish = [f"if ({last}%is_set({n})) {name} = {last}%v{n}" for n, name in enumerate(types)]
-    declaration = f"type({type}) :: {last}"
-    if whole.leaves[0] == "do":
-        # The team shares the record of one of its threads.
-        own = source.fresh_name("last")
-        declaration = f"type({type}), target :: {own}\ntype({type}), pointer :: {last}"
-        start = [
-            "!$omp single",
-            f"{last} => {own}",
-            *start,
-            f"!$omp end single copyprivate({last})",
-        ]
-        finish = ["!$omp single", *finish, "!$omp end single"]
-    elif whole.leaves[0] == "target":
-        whole.drop("nowait")
-        finish = _on_device(whole, last, list(types), finish)
-        whole.add("map", last)
-    replace(whole, "continue", "block", declaration, start, whole, finish, "end block")
+    takers = _takers(directive, source)
+    if (whole := outermost(takers[0])).name.startswith("do"):
+        _share_in_team(whole, type, last, (start, finish), source)
+    else:
+        if "target" in whole.leaves:
+            whole.drop("nowait")
+            finish = _on_device(whole, last, list(types), finish)
+            whole.add("map", last)
+        enclose(whole, f"type({type}) :: {last}", start, finish)
     for taker in takers:
-        carry(
-            taker, [Item(Clause("reduction", f"{type}: {last}"), last, "TYPE", procedures)], source
-        )
+        item = Item(Clause("reduction", f"{type}: {last}"), last, "TYPE", procedures)
+        carry(taker, [item], source)
+
+
+def _takers(directive: Directive, source: Source) -> list[Directive]:
+    """The directives that reduce the record. Teams can combine theirs only as they end."""
+    if not directive.name.startswith("distribute"):
+        return [directive]
+    teams = [each for each in directive.constructs_around() if "teams" in each.leaves]
+    if not teams:
+        raise source.error(directive, "'conditional' on an orphaned 'distribute' is not supported")
+    return [teams[0]] if directive.name == "distribute" else [teams[0], directive]
+
+
+def _share_in_team(
+    loop: Directive, type: str, last: str, code: tuple[list[str], list[str]], source: Source
+) -> None:
+    start, finish = (["!$omp single", *part, "!$omp end single"] for part in code)
+    if team := next((each for each in loop.constructs_around() if "parallel" in each.leaves), None):
+        peel_to(team, "parallel")
+        team.add("shared", last)
+        replace(loop, start, loop, finish)
+        enclose(team, f"type({type}) :: {last}", [], [])
+        return
+    # An orphaned loop uses the record of one of its threads.
+    own = source.fresh_name("last")
+    start = [start[0], f"{last} => {own}", *start[1:-1], f"{start[-1]} copyprivate({last})"]
+    enclose(loop, f"type({type}), target :: {own}\ntype({type}), pointer :: {last}", start, finish)
 
 
 def _cleared(last: str, types: dict[str, str]) -> Iterator[str]:

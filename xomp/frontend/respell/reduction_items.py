@@ -58,6 +58,11 @@ def outermost(directive: Directive) -> Directive:
     return directive
 
 
+def enclose(directive: Directive, declarations: str, before: list[str], after: list[str]) -> None:
+    """Puts a construct in a BLOCK. CONTINUE keeps that from ending the construct around it."""
+    replace(directive, "continue", "block", declarations, before, directive, after, "end block")
+
+
 def carry(directive: Directive, items: list[Item], source: Source) -> None:
     """`items` have been taken off the directive's clauses."""
     if directive.name == "taskgroup":
@@ -97,7 +102,7 @@ def _evaluate_helpers(directive: Directive, items: list[Item], source: Source) -
         declaration = f"integer(8) :: {', '.join(values)}"
         if whole is not directive:
             whole.add("firstprivate", *values)
-        replace(whole, "continue", "block", declaration, assignments, whole, "end block")
+        enclose(whole, declaration, assignments, [])
     return [name for name in values if "bound" in name]
 
 

@@ -7,7 +7,7 @@ from xomp.frontend.declared_reductions import Declared, Procedures, leave_probes
 from xomp.frontend.edit import build, declare
 from xomp.frontend.respell.rule import rule
 from xomp.frontend.source import Source
-from xomp.frontend.text import masked, squeezed
+from xomp.frontend.text import masked, names_in, squeezed
 from xomp.frontend.tree import Block, Directive, Interface, Node, Statement, Unit
 
 _NUMBERS = ("INTEGER", "REAL", "COMPLEX")
@@ -119,6 +119,15 @@ def _text_of(node: Node) -> Iterator[str]:
             yield from _text_of(part) if part else ()
 
 
+def _save_for_internal_procedures(directive: Directive) -> None:
+    """They can then reach the main program's variables from a recipe. Those are saved anyway."""
+    host = _host(directive)
+    internal = {unit.name for unit in host.body if isinstance(unit, Unit)}
+    is_called = not internal.isdisjoint(names_in(str(directive)))
+    if host.kind == "program" and is_called and all(s.outline != "save" for s in host.statements()):
+        declare(host, "save")
+
+
 @rule("declare reduction")
 def declare_as_procedures(directive: Directive, source: Source) -> None:
     """Flang confuses reductions that share a name, and refuses most types and those of modules."""
@@ -132,6 +141,7 @@ def declare_as_procedures(directive: Directive, source: Source) -> None:
         preamble.sort(key=lambda text: not re.match(r"(?i)use\b", text))
         for declared in declarations:
             write_procedures(declared, directive, preamble)
+        _save_for_internal_procedures(directive)
     leave_probes(directive)
 
 
