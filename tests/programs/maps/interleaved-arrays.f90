@@ -53,6 +53,19 @@ contains
     !$omp target exit data map(delete: a, b)
     call add(b, 1)
   end subroutine
+  integer function total(a)
+    integer :: a(:), i
+    total = 0
+    !$omp target map(tofrom: total)
+    do i = 1, size(a)
+      total = total + a(i)
+    end do
+    !$omp end target
+  end function
+  subroutine dirty_stack()
+    integer(8), volatile :: junk(500)
+    junk = -1
+  end subroutine
   subroutine always(a)
     integer :: a(:)
     !$omp target map(always, tofrom: a)
@@ -81,6 +94,9 @@ program interleaved_arrays
   call leave_apart(table(1, :), table(2, :))
   print '(a,*(1x,i0))', 'apart', table, omp_target_is_present(c_loc(table(2, 1)), 0)
   table = 1
+  call dirty_stack()
+  i = total(table(1, :))
+  print '(a,*(1x,i0))', 'beside a scalar', i
   !$omp target data map(to: table)
   table = 2
   call always(table(1, :))

@@ -108,7 +108,7 @@ def _place(
     section = Section.of(b, node.op)
     payload = section.payload(f)
     offset, size = section.span(f, payload)
-    has_gaps = b.icmp("ne", size, payload) if size != payload else None
+    has_gaps = b.icmp("sgt", size, payload) if size != payload else None
     begin = b.offset(base, offset)
     if device and isa(offsets := node.op.attributes.get(FIELD_OFFSETS), DenseArrayBase[I64]):
         records = (begin, b.select(exists, size, 0) if exists else size, section.record_size)

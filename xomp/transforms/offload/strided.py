@@ -34,7 +34,7 @@ _CONTEXT = (ptr, i64, ptr, i64, i64)
 class _Word(IntEnum):
     """A row of the table. One whose `RANK` is zero has no gaps, and ends after that word."""
 
-    BEGIN, SIZE, RANK, TYPE, NAME, FIRST, ELEMENT, IS_HELD, DIMENSIONS = range(9)
+    BEGIN, SIZE, IS_HELD, RANK, TYPE, NAME, FIRST, ELEMENT, DIMENSIONS = range(9)
 
 
 @dataclass
@@ -200,7 +200,8 @@ def _runs(b: Builder) -> llvm.FuncOp:
 
 def _fill(b: Builder, table: SSAValue, start: int, entry: Entry) -> None:
     size = b.select(entry.active, entry.size, 0) if entry.active else entry.size
-    words: dict[int, Operand] = {_Word.BEGIN: entry.begin, _Word.SIZE: size, _Word.RANK: 0}
+    words: dict[int, Operand] = {_Word.BEGIN: entry.begin, _Word.SIZE: size}
+    words[_Word.IS_HELD] = words[_Word.RANK] = 0
     if (section := entry.section) and entry.has_gaps:
         has_gaps = b.all(entry.has_gaps, *filter(None, [entry.active]))
         words[_Word.RANK] = b.select(has_gaps, len(section.dimensions), 0)
