@@ -94,7 +94,7 @@ def choose_shape(b: Builder, op: omp.TeamsOp, reaches: Reaches) -> Shape:
     width = b.min(wanted, limit) if reach.parallels or reach.is_open else b.const(1, i32)
     if reach.is_open:
         room = b.min(allowed, _LIBOMP_LIMIT)
-        runners = b.min(teams, room)
+        teams = runners = b.min(teams, room)
         width = b.min(b.min(width, cores), b.binary("sdiv", room, runners))
     else:
         room = b.min(b.min(cores, allowed), b.ask_runtime("omp_get_num_procs"))
