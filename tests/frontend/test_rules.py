@@ -30,7 +30,7 @@ def unmet_checks(sample, folder, rules):
     version = re.search(r"! version: (\d+)", text)
     options = Options(level=0, openmp_version=int(version[1]) if version else 52)
     emitted = respell_and_compile(Source(Flang(sample, options, folder)), rules)
-    ir = print_module(load(emitted, sample.name, make_context()))
+    ir = print_module(load(emitted, sample.name, make_context()), locations=" loc\\(" in text)
     checks = re.findall(r"! (has|lacks): (.*)", text)
     return [check for kind, check in checks if bool(re.search(check, ir)) != (kind == "has")]
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from xomp.dialects.place import Place
 from xomp.frontend.parse import end_label, nest, node_of
 from xomp.frontend.statements import read_lines
-from xomp.frontend.tree import Block, Directive, Loop, Node, Statement
+from xomp.frontend.text import renamed
+from xomp.frontend.tree import Block, Clause, Directive, Loop, Node, Statement
 
 Code = str | Node | Iterable["Code"]
 """Free-form lines, nodes, or any sequence of these."""
@@ -68,6 +69,19 @@ def set_body(node: Node, *code: Code) -> None:
         # A construct that starts with a BLOCK ends with it.
         body = [*build(node, "continue"), *body]
     node.adopt(body)
+
+
+def rename(root: Node, names: dict[str, str]) -> None:
+    """Puts other names for some in the statements and clauses under a node."""
+    for statement in root.statements() if names else ():
+        if (text := renamed(statement.text, names)) != statement.text:
+            statement.rewrite(text)
+    for directive in root.find(Directive) if names else ():
+        directive.argument = directive.argument and renamed(directive.argument, names)
+        directive.clauses = [
+            Clause(clause.name, clause.argument and renamed(clause.argument, names), clause.place)
+            for clause in directive.clauses
+        ]
 
 
 def give_end_do(loop: Loop) -> None:

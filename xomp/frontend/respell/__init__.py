@@ -17,6 +17,7 @@ from xomp.frontend.respell import (
     implicit_sharing,
     last_values,
     list_items,
+    locations,
     metadirective,
     motion,
     own_copies,
@@ -60,6 +61,7 @@ RULES: tuple[Rule, ...] = (
     *list_items.RULES,
     *implicit_sharing.RULES,
     *implicit_maps.RULES,
+    *locations.RULES,
 )
 
 

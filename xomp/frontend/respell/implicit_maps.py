@@ -1,13 +1,13 @@
 """Variables that a kernel uses without a clause."""
 
 from xomp.frontend.compound import peel
-from xomp.frontend.edit import declare
+from xomp.frontend.edit import declare, rename, replace
 from xomp.frontend.respell.implicit_sharing import blocks_with_constructs
 from xomp.frontend.respell.rule import rule
 from xomp.frontend.sharing import symbols_used, unlisted_variables
 from xomp.frontend.source import Source
 from xomp.frontend.symbols import Symbol
-from xomp.frontend.text import split, squeezed
+from xomp.frontend.text import names_in, split, squeezed
 from xomp.frontend.tree import Directive, Unit
 
 _CATEGORIES = ("scalar", "aggregate", "allocatable", "pointer")
@@ -96,7 +96,26 @@ def save_main_program(directive: Directive, source: Source) -> None:
         declare(host, "save")
 
 
+@rule("target", symptom="Segmentation fault")
+def point_at_dummy_procedures(directive: Directive, source: Source) -> None:
+    """Flang crashes on a dummy procedure in a kernel, but not on a pointer to it."""
+    heads = (unit.head for unit in directive.ancestors() if isinstance(unit, Unit))
+    dummies = {name for head in heads if head for name in names_in(head.text.partition("(")[2])}
+    aliases: dict[str, str] = {}
+    declarations: list[str] = []
+    for name, symbol in symbols_used(directive, source).items():
+        if name in dummies and "EXTERNAL" in symbol.attributes and not symbol.has_descriptor:
+            aliases[name] = source.alias(name)
+            interface = name if symbol.kind == "Subprogram" else symbol.details.strip()
+            declarations.append(f"procedure({interface}), pointer :: {aliases[name]}")
+    if aliases:
+        rename(directive, aliases)
+        pointing = (f"{alias} => {name}" for name, alias in aliases.items())
+        replace(directive, "continue", "block", declarations, pointing, directive, "end block")
+
+
 RULES = (
+    point_at_dummy_procedures,
     apply_defaultmaps,
     spare_block_variables,
     map_unlisted_strings,

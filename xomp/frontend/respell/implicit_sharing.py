@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace as copy
 
-from xomp.frontend.edit import replace
+from xomp.frontend.edit import rename, replace
 from xomp.frontend.respell.rule import rule
 from xomp.frontend.sharing import (
     TASKS,
@@ -17,7 +16,7 @@ from xomp.frontend.sharing import (
     unlisted_variables,
 )
 from xomp.frontend.source import Source
-from xomp.frontend.text import masked, renamed, split, squeezed
+from xomp.frontend.text import masked, split, squeezed
 from xomp.frontend.tree import Block, Directive, Node, Statement
 from xomp.frontend.vocabulary import DATA_SHARING
 
@@ -44,15 +43,7 @@ def rename_block_variables(directive: Directive, source: Source) -> None:
         aliases = {name: source.alias(name) for name in locals_of(block, source) if name in taken}
         symbols = source.scope_at(block).symbols
         symbols |= {aliases[name]: symbols.pop(name) for name in aliases if block.site is not None}
-        for statement in block.statements() if aliases else ():
-            if (text := renamed(statement.text, aliases)) != statement.text:
-                statement.rewrite(text)
-        for inner in block.find(Directive) if aliases else ():
-            inner.argument = inner.argument and renamed(inner.argument, aliases)
-            inner.clauses = [
-                copy(clause, argument=clause.argument and renamed(clause.argument, aliases))
-                for clause in inner.clauses
-            ]
+        rename(block, aliases)
 
 
 @rule("parallel", "teams", "task", "taskloop", clauses="default")
@@ -131,21 +122,7 @@ def _is_control_list(statement: str, brackets: str) -> bool:
     return squeezed(statement.partition(brackets)[0]).endswith(("read", "write", "if"))
 
 
-@rule("distribute", clauses="firstprivate")
-def keep_firstprivate_of_composite(directive: Directive, source: Source) -> None:
-    """Flang loses `firstprivate` on `distribute parallel do simd`. The `simd` is only a hint."""
-    if directive.name.endswith("distribute parallel do simd"):
-        directive.name = directive.name.removesuffix(" simd")
-        directive.drop("aligned", "nontemporal", "safelen", "simdlen")
-        directive.clauses = [
-            c for c in directive.clauses if c.modifiers != ["simd"] or c.name != "if"
-        ]
-        for clause in directive.drop("linear"):
-            directive.add("lastprivate", *clause.items)
-
-
 RULES = (
-    keep_firstprivate_of_composite,
     privatize_implied_do_indices,
     rename_block_variables,
     privatize_indices_in_teams,

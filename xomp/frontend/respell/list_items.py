@@ -107,13 +107,22 @@ def map_nested_records_in_parts(directive: Directive, source: Source) -> None:
         replace(directive, data, directive, "!$omp end target data")
 
 
-@rule("target", clauses="private firstprivate", symptom="may not appear on both")
+@rule("target", symptom="may not appear on both")
 def hide_other_directives_maps(directive: Directive, source: Source) -> None:
-    """Flang remembers on a variable that some directive maps it, and then lets no kernel privatize
-    it. An attribute statement in a BLOCK makes a new symbol for the same variable."""
-    names = ", ".join(directive.variables("private", "firstprivate"))
-    if not {"teams", "parallel"} & set(directive.leaves):
-        replace(directive, "block", f"asynchronous :: {names}", directive, "end block")
+    """Flang remembers on a variable how other directives map or share it, and holds that against a
+    kernel's clauses. An attribute statement in a BLOCK makes a new symbol for the same variable."""
+    scope = source.scope_at(directive)
+    found = {name: scope.lookup(name) for name in directive.variables(*DATA_SHARING)}
+    symbols = {n: s for n, s in found.items() if s and s.is_variable and s.kind != "AssocEntity"}
+    if symbols and not {"teams", "parallel"} & set(directive.leaves):
+        # The BLOCK must not be the first to mention a variable, or it would be the BLOCK's.
+        mentions = (
+            f"if (.false.) print *, kind({name})"
+            for name, symbol in symbols.items()
+            if "Implicit" in symbol.attributes and not symbol.derived_type
+        )
+        renewed = ["block", f"asynchronous :: {', '.join(symbols)}", directive, "end block"]
+        replace(directive, "continue", mentions, renewed)
 
 
 @rule("target", clauses="is_device_ptr", symptom="in IS_DEVICE_PTR clause must be of type C_PTR")

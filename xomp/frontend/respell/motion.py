@@ -237,6 +237,30 @@ class _Saved:
         iterators = [Iterator(*it[:2], *map(self.value, it[2:])) for it in each.iterators]
         return Iterated(iterators, self.subscripts(each.clause, *(it.name for it in iterators)))
 
+    def bounds(self, each: Iterated) -> tuple[tuple[str, Clause], tuple[str, Clause]]:
+        """For a region's start and end, a statement for each trip and the clause to follow it.
+
+        A bound such as `x(i)%n` differs from trip to trip, so the start lists them for the end.
+        """
+        *owners, last = split(each.item, "%")
+        array, inside = call_of(last)
+        subscripts = [split(subscript, ":") for subscript in split(inside or "")]
+        read = [bound for bounds in subscripts for bound in bounds if re.search("[%(]", bound)]
+        if not read:
+            return ("", each.clause), ("", each.clause)
+        values, done = self.source.fresh_name("bounds"), self.value("0")
+        self.declarations.append(f"integer(8), allocatable :: {values}(:)")
+        self.assignments.append(f"allocate ({values}(0))")
+        kept = {bound: f"{values}({done} - {n})" for n, bound in enumerate(reversed(read))}
+        again = ", ".join(":".join(kept.get(b, b) for b in bounds) for bounds in subscripts)
+        return (
+            (f"{values} = [integer(8) :: {values}, {', '.join(read)}]", each.clause),
+            (
+                f"{done} = {done} + {len(read)}",
+                each.clause.having(["%".join([*owners, f"{array}({again})"])]),
+            ),
+        )
+
     def placement(self, directive: Directive) -> list[Clause]:
         """The clauses that say whether and where a region's data is mapped."""
         own = ("", "target", "targetdata")
@@ -273,8 +297,14 @@ def map_iterated_items(directive: Directive, source: Source) -> None:
         # Else the allocatables would be present before their own maps had a say.
         return _shallow(step) if is_deep else step
 
+    ends = [saved.bounds(each) for each in iterated]
+
     def loops(name: str) -> Code:
-        return [each.loop(f"!$omp {name} {_half(each.clause, name)} {common}") for each in iterated]
+        steps = (pair[name == _EXIT] for pair in ends)
+        return [
+            each.loop(before, f"!$omp {name} {_half(clause, name)} {common}")
+            for each, (before, clause) in zip(iterated, steps, strict=True)
+        ]
 
     code = (held(_ENTER), loops(_ENTER), directive, loops(_EXIT), held(_EXIT))
     replace(directive, with_locals([*declarations, *saved.declarations], saved.assignments, code))

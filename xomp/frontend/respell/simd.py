@@ -1,5 +1,7 @@
 """The uses of `simd` that Flang refuses."""
 
+import re
+
 from xomp.frontend.compound import peel
 from xomp.frontend.constants import count_of
 from xomp.frontend.edit import dissolve, set_body
@@ -112,4 +114,37 @@ def spell_ordered_simd(directive: Directive, source: Source) -> None:
         directive.mark("omp.ordered.region", "simd")
 
 
-RULES = (spell_ordered_simd, drop_simd_of_taskloop)
+@rule("distribute", clauses="firstprivate")
+def keep_firstprivate_of_composite(directive: Directive, source: Source) -> None:
+    """Flang loses `firstprivate` on `distribute parallel do simd`. The `simd` is only a hint."""
+    if directive.name.endswith("distribute parallel do simd"):
+        directive.name = directive.name.removesuffix(" simd")
+        directive.drop("aligned", "nontemporal", "safelen", "simdlen")
+        directive.clauses = [
+            c for c in directive.clauses if c.modifiers != ["simd"] or c.name != "if"
+        ]
+        directive.drop("linear")
+        # The index of `simd` keeps its last value, but no kernel sends that back.
+        if "target" not in directive.leaves:
+            indices = (loop.control.variable for loop in directive.loops()[:1] if loop.control)
+            listed = directive.variables(*DATA_SHARING)
+            directive.add("lastprivate", *(index for index in indices if index not in listed))
+
+
+@rule(clauses="linear", symptom="must be variadic of 32-bit signless integer")
+def narrow_linear_steps(directive: Directive, source: Source) -> None:
+    """Flang takes a step only of the default kind."""
+    for clause in directive.named("linear"):
+        steps = (re.sub(r"^step\((.*)\)$", r"\1", each) for each in clause.modifiers)
+        narrowed = [step if step in ("val", "ref", "uval") else f"int({step}, 4)" for step in steps]
+        is_bare = len(narrowed) == 1
+        modifiers = [s if is_bare or "(" not in s else f"step({s})" for s in narrowed]
+        directive.swap(clause, clause.having(modifiers=modifiers))
+
+
+RULES = (
+    keep_firstprivate_of_composite,
+    narrow_linear_steps,
+    spell_ordered_simd,
+    drop_simd_of_taskloop,
+)

@@ -1,0 +1,48 @@
+! A dummy procedure in a kernel, maps of what an outer construct shares, and an iterator's bounds.
+module work
+contains
+  real function twice(x)
+    !$omp declare target
+    twice = 2 * x
+  end function
+
+  subroutine apply(f, g, x)
+    procedure(twice) :: f
+    interface
+      real function g(x)
+      end function
+    end interface
+    !$omp target map(x)
+    x = f(x) + g(1.0)
+    !$omp end target
+  end subroutine
+end module
+
+program main
+  use work
+  type :: row_t
+    integer :: n
+    integer, pointer :: p(:)
+  end type
+  type(row_t) :: rows(2)
+  x = 3
+  call apply(twice, twice, x)
+  !$omp parallel num_threads(1) shared(x) firstprivate(k)
+  !$omp target map(x, fresh, k)
+  x = x + 1; fresh = 5; k = 1
+  !$omp end target
+  !$omp end parallel
+  print '(2f5.1)', x, fresh
+
+  do j = 1, 2
+    allocate (rows(j)%p(3), source=0)
+    rows(j)%n = j + 1
+  end do
+  !$omp target data map(iterator(i = 1:2), tofrom: rows(i)%p(1:rows(i)%n))
+  !$omp target
+  rows(1)%p(1:2) = 1; rows(2)%p(1:3) = 2
+  !$omp end target
+  rows%n = 1
+  !$omp end target data
+  print '(*(i2))', rows(1)%p, rows(2)%p
+end program
