@@ -104,6 +104,37 @@ contains
     print '(a, *(1x, i0))', 'shifted', a, seen, shape%sides
   end subroutine
 
+  subroutine allocatables
+    integer, allocatable :: k
+    integer(omp_event_handle_kind), allocatable :: event
+    k = 1
+    event = 0
+    !$omp task detach(event)
+    call omp_fulfill_event(event)
+    !$omp end task
+    !$omp taskwait
+    call advance
+    print '(a, *(1x, i0))', 'allocatables', k
+  contains
+    subroutine advance
+      integer :: i
+      !$omp parallel do linear(k: 2)
+      do i = 1, 3
+        k = k + 2
+      end do
+    end subroutine
+  end subroutine
+
+  subroutine part(n, sums)
+    integer :: n, i
+    integer, optional :: sums(n)
+    !$omp parallel do reduction(+: sums(2:3))
+    do i = 1, 4
+      sums(2 + mod(i, 2)) = sums(2 + mod(i, 2)) + i
+    end do
+    print '(a, *(1x, i0))', 'part', sums
+  end subroutine
+
   subroutine records
     type(shape_t), allocatable :: shapes(:)
     allocate (shapes(2), source=shape_t(7))
@@ -125,6 +156,8 @@ program main
   call listed
   call members
   call shifted(numbers(::2), words, square)
+  call allocatables
+  call part(3, numbers)
   call records
   call nested
   print '(a, 1x, i0, 1x, a)', 'nested', total, words(1)

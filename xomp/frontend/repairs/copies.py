@@ -97,6 +97,9 @@ def _name_of(value: SSAValue) -> str | None:
     if isinstance(owner, fir.AllocaOp):
         stores = (use.operation for use in value.uses if isinstance(use.operation, fir.StoreOp))
         return next((_name_of(store.operands[0]) for store in stores), None)
+    if isinstance(owner, fir.IfOp):
+        # An optional argument is described only if it is present.
+        return _name_of(list(owner.regions[0].block.ops)[-1].operands[0])
     if isinstance(owner, Operation):
         return _name_of(owner.operands[0]) if isinstance(owner, _VIEWS) else None
     construct = owner.parent_op()

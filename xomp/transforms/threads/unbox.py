@@ -7,7 +7,7 @@ whatever stands for the data there.
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import ArrayAttr, ModuleOp
 from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
@@ -43,6 +43,14 @@ def _unbox(op: omp.RegionOp, variable: SSAValue) -> SSAValue:
     descriptor = inside.value(fir.EmboxOp.build(operands=operands, result_types=[box]))
     inside.add(fir.StoreOp.create(operands=(descriptor, own)))
     replace_inside(body, variable, own)
+    if isinstance(op, omp.TaskOp):
+        # A private copy of the handle is made before the handle has its value.
+        for original, copy in zip(op.private_vars, op.block_args("private_vars"), strict=True):
+            if original is variable:
+                copy.replace_all_uses_with(own)
+    elif isinstance(op, omp.LinearClause) and op.linear_var_types:
+        types = (fir.data_type(box) if each == box else each for each in op.linear_var_types)
+        op.linear_var_types = ArrayAttr(types)
     return address
 
 
