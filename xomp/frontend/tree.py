@@ -243,6 +243,11 @@ class Directive(Node):
             nest.append(node)
         return nest
 
+    def collapsed_loops(self) -> list[Loop]:
+        """Those that it applies to: the whole nest, if `collapse` is not a plain number."""
+        depth = self.value_of("collapse") or "1"
+        return self.loops()[: int(depth) if depth.isdigit() else None]
+
 
 def _is_filler(node: Node) -> bool:
     return isinstance(node, Foreign) or (isinstance(node, Statement) and node.outline == "continue")

@@ -135,6 +135,20 @@ contains
     print '(a, *(1x, i0))', 'part', sums
   end subroutine
 
+  subroutine last_indices
+    integer :: i, j
+    i = 0
+    j = 0
+    !$omp teams num_teams(2)
+    !$omp distribute simd collapse(2) lastprivate(i, j)
+    do j = 1, 2
+      do i = 1, 3
+      end do
+    end do
+    !$omp end teams
+    print '(a, *(1x, i0))', 'indices', i, j
+  end subroutine
+
   subroutine records
     type(shape_t), allocatable :: shapes(:)
     allocate (shapes(2), source=shape_t(7))
@@ -158,6 +172,7 @@ program main
   call shifted(numbers(::2), words, square)
   call allocatables
   call part(3, numbers)
+  call last_indices
   call records
   call nested
   print '(a, 1x, i0, 1x, a)', 'nested', total, words(1)

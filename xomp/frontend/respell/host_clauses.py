@@ -6,7 +6,7 @@ from xomp.frontend.respell.rule import rule
 from xomp.frontend.sharing import names_used, unlisted_variables
 from xomp.frontend.source import Source
 from xomp.frontend.text import squeezed
-from xomp.frontend.tree import Directive, Loop, Unit
+from xomp.frontend.tree import Directive, Unit
 
 
 def default_of(directive: Directive) -> str:
@@ -83,7 +83,7 @@ def drop_aligned(directive: Directive, source: Source) -> None:
 @rule(clauses="linear", symptom="is a common block name and must not appear in an LINEAR")
 def stand_in_for_linear_members(directive: Directive, source: Source) -> None:
     """Flang takes a member of a common block for the block. A repair puts the member back."""
-    scope, loops = source.scope_at(directive), directive.loops()
+    scope, loops = source.scope_at(directive), directive.collapsed_loops()
     indices = [loop.control.variable for loop in loops[:1] if loop.control]
     stand_ins = {
         name: source.fresh_name("linear")
@@ -93,19 +93,15 @@ def stand_in_for_linear_members(directive: Directive, source: Source) -> None:
     for clause in directive.named("linear"):
         items = (item for item in map(squeezed, clause.items) if item not in indices)
         directive.swap(clause, clause.having(stand_ins.get(item, item) for item in items))
-    if not (stand_ins := {name: new for name, new in stand_ins.items() if name not in indices}):
+    stand_ins = {name: new for name, new in stand_ins.items() if name not in indices}
+    if not (stand_ins and loops):
         return
     if directive.named("default"):
         directive.add("shared", *stand_ins)
     calls = (marker_call("linear", new, name) for name, new in stand_ins.items())
-    set_body(innermost := _innermost_collapsed(directive, loops), calls, innermost.body)
+    set_body(loops[-1], calls, loops[-1].body)
     declarations = (f"integer(kind({name})) :: {new}" for name, new in stand_ins.items())
     replace(directive, "block", declarations, directive, "end block")
-
-
-def _innermost_collapsed(directive: Directive, loops: list[Loop]) -> Loop:
-    depth = directive.value_of("collapse") or "1"
-    return loops[: int(depth) if depth.isdigit() else None][-1]
 
 
 RULES = (

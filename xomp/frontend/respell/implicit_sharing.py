@@ -82,17 +82,15 @@ def privatize_indices_in_teams(directive: Directive, source: Source) -> None:
     if "parallel" in directive.leaves:
         return
     listed = directive.variables(*(clause for clause in DATA_SHARING if clause != "map"))
-    nest = directive.loops() if directive.leaves[-1] != "teams" else []
-    depth = directive.value_of("collapse") or "1"
-    for loop in nest[: int(depth) if depth.isdigit() else None]:
+    for loop in directive.collapsed_loops() if directive.leaves[-1] != "teams" else ():
         listed += [loop.control.variable] if loop.control else []
     for node in own_nodes(directive):
         if type(node) is Block:
             listed += locals_of(node, source)
         elif isinstance(node, Directive) and node.leaves[-1:] != ("atomic",):
-            # An inner construct needs the original of what it lists, or of its own index.
+            # An inner construct needs the original of what it lists, or of its own indices.
             listed += node.variables("firstprivate", "lastprivate", "linear", "reduction")
-            listed += [loop.control.variable for loop in node.loops()[:1] if loop.control]
+            listed += [loop.control.variable for loop in node.collapsed_loops() if loop.control]
     directive.add("private", *(name for name in loop_indices(directive) if name not in listed))
 
 
