@@ -1,6 +1,9 @@
 """Draws cases, runs many as one program, and finds which of them went wrong."""
 
-from contextlib import ExitStack
+import os
+import re
+import subprocess
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from subprocess import CompletedProcess
 
@@ -9,13 +12,19 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from tests.lowering import lowered_once
 from xomp.driver.options import Options
 
+THREADS = {"OMP_NUM_THREADS": "3"}
+_START = "! ----"
+
 
 @dataclass(frozen=True)
 class Case:
     body: tuple[str, ...]
     """The lines of a subroutine."""
-    expected: tuple[int | None, ...]
-    """The numbers that it prints. `None` stands for one that OpenMP leaves undefined."""
+    expected: tuple[float | str | None, ...]
+    """The numbers and words that it prints. `None` stands for one that OpenMP leaves undefined."""
+    module: tuple[str, ...] = ()
+    """The lines of a module of its own. Here and in the body, `@` stands for the case's number."""
+    suits_gfortran: bool = True
 
 
 def example(strategy, number):
@@ -45,51 +54,101 @@ def examples(strategy, count, batch):
 def program(module, cases):
     lines = ["module common", *module, "end module"]
     for number, case in enumerate(cases):
-        lines += [f"subroutine case{number}", "use common", "implicit none", *case.body, "end"]
+        own = ["module own@", "use common", *case.module, "end module"] if case.module else []
+        head = ["subroutine case@", "use own@" if own else "use common", "implicit none"]
+        text = [_START, *own, *head, *case.body, "end"]
+        lines += [line.replace("@", str(number)) for line in text]
     for number in range(len(cases)):
         lines += [f"call case{number}", "print *, ';'", "flush (6)"]
     return "\n".join([*lines, "end", ""])
 
 
+def _is_same(wanted, found):
+    """Compilers spell a real number in different ways."""
+    with suppress(ValueError):
+        return str(wanted) == found or ("." in found and float(found) == wanted)
+    return False
+
+
 def _difference(case, output):
     printed = output.split()
     for position, (wanted, found) in enumerate(zip(case.expected, printed, strict=False)):
-        if wanted is not None and str(wanted) != found:
+        if wanted is not None and not _is_same(wanted, found):
             return f"number {position} is {found}, not {wanted}"
     if len(printed) != len(case.expected):
         return f"it printed {len(printed)} numbers, not {len(case.expected)}"
     return None
 
 
-def _runs(xomp, source, level):
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(lowered_once(source, Options(level=level)))
-        except Exception as error:
-            return {"lowering": CompletedProcess((), 1, "", repr(error))}
-        return {
-            engine: xomp(
-                "run", "--engine", engine, f"-O{level}", source, env={"OMP_NUM_THREADS": 3}
-            )
-            for engine in ("native", "interp")
-        }
+def xomp_at(xomp, level):
+    """Runs a program in both engines."""
+
+    def runs(source):
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(lowered_once(source, Options(level=level)))
+            except Exception as error:
+                return {"lowering": CompletedProcess((), 1, "", repr(error))}
+            return {
+                engine: xomp("run", "--engine", engine, f"-O{level}", source, env=THREADS)
+                for engine in ("native", "interp")
+            }
+
+    return runs
 
 
-def failures(xomp, folder, module, cases, level):
+def _run(command, folder):
+    options = {"capture_output": True, "text": True, "errors": "replace"}
+    return subprocess.run(command, cwd=folder, env=os.environ | THREADS, **options)
+
+
+def _compile_with_gfortran(source, *flags):
+    return _run(["gfortran", "-fopenmp", "-ffree-line-length-none", *flags, source], source.parent)
+
+
+def gfortran(source):
+    built = _compile_with_gfortran(source, "-o", "cases")
+    return {
+        "gfortran": built if built.returncode else _run(["timeout", "10", "./cases"], source.parent)
+    }
+
+
+def accepted_by_gfortran(folder, module, cases):
+    """Leaves out the cases that its errors point at, until there are none."""
+    source = folder / "cases.f90"
+    source.write_text(text := program(module, cases))
+    done = _compile_with_gfortran(source, "-S", "-w")
+    if not done.returncode:
+        return cases
+    lines = text.split("\n")
+    blamed = {
+        lines[: int(line)].count(_START) - 1
+        for line in re.findall(r"cases\.f90:(\d+)", done.stderr)
+    }
+    if len(rest := [case for n, case in enumerate(cases) if n not in blamed]) < len(cases):
+        return accepted_by_gfortran(folder, module, rest)
+    parts = _halves(cases) if len(cases) > 1 else ()
+    return [case for part in parts for case in accepted_by_gfortran(folder, module, part)]
+
+
+def _halves(cases):
+    return cases[: len(cases) // 2], cases[len(cases) // 2 :]
+
+
+def failures(runs, folder, module, cases):
     """A report for each case that fails, with a program that holds that case alone."""
     source = folder / "cases.f90"
     source.write_text(program(module, cases))
     wrong = {}
-    for engine, done in _runs(xomp, source, level).items():
+    for engine, done in runs(source).items():
         outputs = done.stdout.split(";")[:-1]
         differences = list(map(_difference, cases, outputs))
         if done.returncode or len(outputs) < len(cases):
             stop = f"status {done.returncode}: {done.stderr}"
             if not 0 < len(outputs) < len(cases) and len(cases) > 1:
                 # It may not have compiled at all.
-                halves = cases[: len(cases) // 2], cases[len(cases) // 2 :]
                 found = [
-                    each for half in halves for each in failures(xomp, folder, module, half, level)
+                    each for half in _halves(cases) for each in failures(runs, folder, module, half)
                 ]
                 return found or [f"{engine}: {stop}\n{program(module, cases)}"]
             differences[min(len(outputs), len(cases) - 1) :] = [stop]
