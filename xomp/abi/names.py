@@ -20,6 +20,17 @@ def link_name(name: str) -> str:
     return name.replace(".", "X") if name.startswith("_Q") else name
 
 
+def source_name(name: str) -> str:
+    """`_QMphysicsFstepEdt` is `dt`."""
+    return re.split("[A-Z]", name)[-1] if name.startswith("_Q") else name
+
+
+def variable_name(name: str) -> str:
+    """The same for a user's variable, and otherwise empty. A name with a dot is the compiler's."""
+    own = source_name(name)
+    return own if name.startswith("_Q") and "E" in name and "." not in own else ""
+
+
 def type_description_name(type_name: str) -> str:
     """The FIR global that describes a derived type: `_QMmTtK4` has `_QMmE.dt.t.4`."""
     scope, _, name = type_name.rpartition("T")

@@ -16,11 +16,11 @@ from operator import add, mul, sub
 
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import IndexType, IntegerType
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
-from xomp.analysis.addresses import stored_value
+from xomp.analysis.designators import designator
 from xomp.analysis.structure import constant_of
-from xomp.dialects import fir, omp
+from xomp.dialects import fir
 
 _FUNCTIONS: dict[str, Callable[[int, int], int]] = {
     "max": max,
@@ -120,37 +120,6 @@ def _as_operand(formula: Formula) -> str:
     return f"({formula})" if re.search("[-+*/]", str(formula)) else str(formula)
 
 
-def source_name(unique_name: str) -> str:
-    """`_QMphysicsFstepEdt` is `dt`: Fortran's own names have no capitals."""
-    return re.split("[A-Z]", unique_name)[-1]
-
-
-def variable_name(value: SSAValue) -> str | None:
-    """How the source spells the variable or component that an address or a descriptor is."""
-    match op := value.owner:
-        case fir.DeclareOp():
-            return source_name(op.uniq_name.data)
-        case Block() if isinstance(op.parent_op(), omp.DeclareMapperOp):
-            return "each"  # Only a user's mapper declares a name for its element.
-        case fir.LoadOp() | fir.BoxAddrOp() | fir.ConvertOp() | fir.EmboxCharOp():
-            return variable_name(op.operands[0])
-        case fir.ReboxOp() if len(op.operands) == 1:
-            return variable_name(op.operands[0])
-        case fir.AllocaOp() if held := stored_value(value):
-            is_descriptor = isinstance(held.type, fir.BaseBoxType | fir.BoxCharType)
-            return variable_name(held) if is_descriptor else None
-        case fir.CoordinateOp() if name := variable_name(op.ref):
-            record = fir.data_type(op.ref.type)
-            for index in op.indices:
-                if not (isinstance(record, fir.RecordType) and isinstance(index, int)):
-                    return None
-                field, record = record.fields[index]
-                name += f"%{field}"
-            return name
-        case _:
-            return None
-
-
 def size_name(array: str, dimension: int) -> str:
     return f"size({array}, {dimension + 1})"
 
@@ -201,7 +170,9 @@ def _combination(op: Operation) -> Callable[[Formula, Formula], Formula] | None:
 def _inquiry(value: SSAValue) -> str | None:
     """The Fortran that reads this value from a variable."""
     op = value.owner
-    name = variable_name(op.operands[0]) if isinstance(op, Operation) and op.operands else None
+    name = (
+        designator(op.operands[0], whole=True) if isinstance(op, Operation) and op.operands else ""
+    )
     match op:
         case fir.LoadOp():
             return name

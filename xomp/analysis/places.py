@@ -23,6 +23,7 @@ from xdsl.dialects.builtin import AnyFloat, ComplexType, IntegerType, ModuleOp
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
 from xomp.abi.layout import size_of
+from xomp.analysis.addresses import Link, binding_of, flags_of, held_in, link_of
 from xomp.analysis.structure import descendants, functions, users
 from xomp.dialects import fir, omp
 from xomp.dialects.symbols import Symbols
@@ -106,14 +107,9 @@ class Access(NamedTuple):
         return self.place.may_overlap(other.place)
 
 
-_VIEWS = (fir.ArrayCoorOp, fir.BoxAddrOp, fir.EmboxOp, fir.ReboxOp, omp.ThreadprivateOp)
-"""Ops whose result is all or part of their first operand."""
+_VIEWS = Link.ELEMENT | Link.SECTION | Link.BOX | Link.DATA
 _TRAITS = {_Flag.TARGET: Trait.TARGET, _Flag.OPTIONAL: Trait.OPTIONAL}
 _UNRULY = frozenset({_Flag.VOLATILE, _Flag.ASYNCHRONOUS, _Flag.CRAY_POINTEE})
-
-
-def flags_of(op: fir.DeclareOp) -> frozenset[fir.FortranVariableFlags]:
-    return frozenset(op.fortran_attrs.data if op.fortran_attrs else ())
 
 
 def is_temporary(op: Operation) -> bool:
@@ -158,7 +154,8 @@ class Places:
             case _ if is_temporary(op):
                 return Place(op.results[0])
             case _:
-                return self.of(op.operands[0]) if isinstance(op, _VIEWS) else ANYWHERE
+                is_view = link_of(op) & _VIEWS or isinstance(op, omp.ThreadprivateOp)
+                return self.of(op.operands[0]) if is_view else ANYWHERE
 
     def _global(self, name: str) -> Place:
         variable = self.symbols.by_name.get(name)
@@ -216,23 +213,17 @@ class Places:
             is_dummy = any(isinstance(op, fir.DeclareOp) and op.dummy_scope for op in users(value))
             partial = Trait.PARTIAL if "omp.declare_target" in owner.attributes else Trait.NONE
             return Place(value, Trait.DUMMY | partial) if is_dummy else ANYWHERE
-        if isinstance(owner, omp.RegionOp):
-            mapped = ("map",) if isinstance(owner, omp.TargetOp) else ()
-            for clause in ("private", "reduction", "in_reduction", *mapped):
-                variables = getattr(owner, f"{clause}_vars", None)
-                if variables and value in (copies := owner.block_args(f"{clause}_vars")):
-                    return self._copy(owner, clause, copies.index(value), value)
-        return ANYWHERE
-
-    def _copy(self, op: omp.RegionOp, clause: str, position: int, copy: SSAValue) -> Place:
-        original = op.clause(f"{clause}_vars")[position]
-        if clause == "map":
-            return self._mapped(original.owner, copy)
-        place = self.of(original).having(Trait.PRIVATE)
+        if (binding := binding_of(value)) is None:
+            return ANYWHERE
+        if binding.clause == "map_vars":
+            return self._mapped(binding.operand.owner, value)
+        if binding.clause not in ("private_vars", "reduction_vars", "in_reduction_vars"):
+            return ANYWHERE
+        place = self.of(binding.operand).having(Trait.PRIVATE)
         if place.variable is None:
             return ANYWHERE
-        recipe = getattr(op, f"{clause}_syms").data[position].string_value()
-        return place._replace(reduction=None if clause == "private" else recipe)
+        reduces = isinstance(recipe := binding.recipe, omp.DeclareReductionOp)
+        return place._replace(reduction=recipe.sym_name.data if reduces else None)
 
     def _mapped(self, entry: object, copy: SSAValue) -> Place:
         if not isinstance(entry, omp.MapInfoOp) or entry.var_ptr_ptr:
@@ -246,9 +237,8 @@ def _only_box_in(alloca: fir.AllocaOp) -> SSAValue | None:
     """Clauses take addresses, so Flang puts an array's box in a temporary. Gives that box."""
     if not isinstance(alloca.in_type, fir.BaseBoxType):
         return None
-    readers = fir.LoadOp | fir.BoxOffsetOp | omp.OpenMPOp
-    match [op for op in users(alloca.results[0]) if not isinstance(op, readers)]:
-        case [fir.StoreOp(value=box)] if box is not alloca.results[0]:
-            return box
-        case _:
-            return None
+    known = fir.LoadOp | fir.StoreOp | fir.BoxOffsetOp | omp.OpenMPOp
+    ops = users(alloca.res)
+    escapes = any(isinstance(op, fir.StoreOp) and op.value is alloca.res for op in ops)
+    is_contained = not escapes and all(isinstance(op, known) for op in ops)
+    return held_in(alloca.res) if is_contained else None

@@ -26,8 +26,8 @@ from xdsl.ir import Attribute, SSAValue
 from xdsl.utils.hints import isa
 
 from xomp.abi import layout
-from xomp.abi.names import link_name
-from xomp.analysis.formulas import Formula, formula_of, source_name
+from xomp.abi.names import link_name, source_name
+from xomp.analysis.formulas import Formula, formula_of
 from xomp.dialects import fir, llvm
 from xomp.dialects.fir import FortranVariableFlags as Flag
 

@@ -15,6 +15,7 @@ from xdsl.dialects.llvm import FuncOp, GlobalOp
 from xdsl.ir import Operation
 
 from xomp.abi import offload
+from xomp.abi.names import source_name
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.interpreter.machine import Machine
 from xomp.interpreter.memory import write_bytes
@@ -149,7 +150,7 @@ class Image:
         block = self.machine.allocate(
             shape.stride,
             self.device,
-            name=_source_name(name),
+            name=source_name(name),
             alignment=max(16, op.alignment.value.data if op.alignment else 0),
             shared=op.constant is not None,
         )
@@ -174,8 +175,3 @@ def _is_zero(op: GlobalOp) -> bool:
     """Most large globals are, and their pages are best left untouched."""
     names = {inner.name for inner in op.body.ops}
     return names <= {"llvm.mlir.zero", "llvm.mlir.undef", "llvm.return"}
-
-
-def _source_name(symbol: str) -> str:
-    """`_QMfluidEdensity` is the variable `density`: only the markers are in upper case."""
-    return symbol.rpartition("E")[2].removeprefix("C") if symbol.startswith("_Q") else symbol

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, SymbolRefAttr, i1
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from xomp.dialects import fir, omp
+from xomp.abi.names import source_name
+from xomp.analysis.addresses import Link, declaration_of
+from xomp.dialects import omp
 
 _CLAUSES = ("private", "reduction", "in_reduction")
-_VIEWS = (fir.EmboxOp, fir.ReboxOp, fir.ConvertOp, fir.EmboxCharOp, fir.LoadOp, fir.BoxAddrOp)
 
 
 class Copy(NamedTuple):
@@ -91,17 +92,5 @@ def copies_of(name: str, ops: list[omp.RegionOp]) -> list[Copy]:
 
 def _name_of(value: SSAValue) -> str | None:
     """The Fortran variable that an address or a temporary descriptor stands for."""
-    owner = value.owner
-    if isinstance(owner, fir.DeclareOp):
-        return owner.uniq_name.data.rpartition("E")[2]
-    if isinstance(owner, fir.AllocaOp):
-        stores = (use.operation for use in value.uses if isinstance(use.operation, fir.StoreOp))
-        return next((_name_of(store.operands[0]) for store in stores), None)
-    if isinstance(owner, fir.IfOp):
-        # An optional argument is described only if it is present.
-        return _name_of(list(owner.regions[0].block.ops)[-1].operands[0])
-    if isinstance(owner, Operation):
-        return _name_of(owner.operands[0]) if isinstance(owner, _VIEWS) else None
-    construct = owner.parent_op()
-    copies = copies_in(construct) if isinstance(construct, omp.RegionOp) else ()
-    return next((_name_of(copy.original) for copy in copies if copy.argument is value), None)
+    declaration = declaration_of(value, Link.ANY | Link.PRESENT)
+    return declaration and source_name(declaration.uniq_name.data)

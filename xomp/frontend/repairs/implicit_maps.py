@@ -4,9 +4,8 @@ from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import InsertPoint
-from xdsl.traits import SymbolTable
 
-from xomp.analysis.addresses import attributes_of, origins, stored_value
+from xomp.analysis.addresses import attributes_of, is_declare_target, stored_value
 from xomp.analysis.map_tree import MOTION, read_tree, read_trees
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
@@ -29,12 +28,6 @@ def _is_scalar(type: Attribute) -> bool:
     return not isinstance(type, (*aggregates, fir.BaseBoxType, fir.BoxProcType))
 
 
-def _is_declare_target(address: SSAValue) -> bool:
-    symbols = (op for op in origins(address) if isinstance(op, fir.AddrOfOp))
-    variables = (SymbolTable.lookup_symbol(op, op.symbol) for op in symbols)
-    return any(each and "omp.declare_target" in each.attributes for each in variables)
-
-
 @pattern
 def apply_defaultmap(op: omp.TargetOp, rewriter: PatternRewriter) -> None:
     if (behaviours := take_mark(op, "defaultmap")) is None:
@@ -44,7 +37,7 @@ def apply_defaultmap(op: omp.TargetOp, rewriter: PatternRewriter) -> None:
     for tree in read_trees(op):
         data, type = tree.data, tree.op.var_type
         is_implicit = ClauseMapFlags.IMPLICIT in data.flags and tree.name and not tree.by_copy
-        if not is_implicit or tree.name in written_back or _is_declare_target(tree.op.var_ptr):
+        if not is_implicit or tree.name in written_back or is_declare_target(tree.op.var_ptr):
             continue
         is_scalar = _is_scalar(fir.unwrap_reference(tree.op.var_ptr.type))
         behaviour = scalar if is_scalar else aggregate

@@ -4,20 +4,9 @@ from dataclasses import dataclass
 
 from xdsl.ir import Operation, SSAValue
 
+from xomp.analysis.addresses import Link, declaration_of
 from xomp.dialects import fir, omp
 from xomp.frontend.repairs.writing import FirWriter
-
-_VIEWS = (
-    *(fir.ArrayCoorOp, fir.BoxAddrOp, fir.ConvertOp, fir.CoordinateOp),
-    *(fir.EmboxOp, fir.EmboxCharOp, fir.ReboxOp),
-)
-"""Flang may compute these before a construct, and use them in it."""
-
-
-def _declaration(value: SSAValue) -> fir.DeclareOp | None:
-    while isinstance(op := value.owner, _VIEWS):
-        value = op.operands[0]
-    return op if isinstance(op, fir.DeclareOp) else None
 
 
 @dataclass
@@ -31,7 +20,7 @@ class SharedVariable:
         """None if the construct never uses it."""
         inside = list(construct.region.walk())
         for op in inside:
-            for each in filter(None, map(_declaration, op.operands)):
+            for each in filter(None, (declaration_of(value, Link.VIEW) for value in op.operands)):
                 if each.uniq_name.data.endswith(f"E{name}") and not construct.is_ancestor(each):
                     return SharedVariable(each, construct, inside)
         return None
@@ -76,5 +65,5 @@ class SharedVariable:
         for op in self.users:
             for position, value in enumerate(op.operands):
                 is_outer = not self.construct.is_ancestor(value.owner)
-                if is_outer and _declaration(value) is self.declaration:
+                if is_outer and declaration_of(value, Link.VIEW) is self.declaration:
                     op.operands[position] = copy_of(value)

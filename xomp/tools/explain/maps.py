@@ -10,8 +10,10 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi import layout
 from xomp.abi.map_types import MapType
+from xomp.abi.names import source_name
 from xomp.analysis.addresses import stored_value
-from xomp.analysis.formulas import Formula, formula_of, source_name, variable_name
+from xomp.analysis.designators import designator
+from xomp.analysis.formulas import Formula, formula_of
 from xomp.analysis.map_tree import MapNode, clauses_of, read_trees
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.lookup import lookup_symbol
@@ -110,7 +112,7 @@ class _Tree:
 def _name_of(address: SSAValue) -> str:
     """Flang gives no name to the map of a string's descriptor, or of an array's extent."""
     held = stored_value(address)
-    return variable_name(address) or f"({(held and formula_of(held)) or 'temporary'})"
+    return designator(address, whole=True) or f"({(held and formula_of(held)) or 'temporary'})"
 
 
 def _mapper_name(mapper: omp.DeclareMapperOp) -> str:

@@ -8,7 +8,8 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi import descriptor
 from xomp.abi.names import link_name
-from xomp.analysis.references import DeviceCode, implementations
+from xomp.analysis.call_graph import DeviceCode
+from xomp.analysis.references import implementations
 from xomp.dialects import fir
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.transforms.builder import ptr

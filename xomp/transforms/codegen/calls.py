@@ -18,6 +18,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xomp.abi.calls import Convention, Passing, Way
 from xomp.abi.layout import BOXCHAR, llvm_type, size_of, storage_type
 from xomp.abi.names import link_name
+from xomp.analysis.addresses import Link, origin
 from xomp.dialects import fir, llvm
 from xomp.dialects.diagnostics import CompileError
 from xomp.transforms.builder import ptr
@@ -120,10 +121,7 @@ def _result_variable(function: func.FuncOp) -> Operation | None:
             source = end.operands[0].owner
             if not isinstance(source, fir.LoadOp):
                 return None
-            source = source.memref.owner
-            while isinstance(source, fir.DeclareOp | fir.VolatileCastOp | fir.ConvertOp):
-                source = source.operands[0].owner
-            variables.add(source)
+            variables.add(origin(source.memref, Link.NAME | Link.CAST).owner)
     variable, type = next(iter(variables), None), function.function_type.outputs.data[0]
     if len(variables) != 1 or not isinstance(variable, fir.AllocaOp):
         return None

@@ -16,7 +16,7 @@ from xdsl.utils.hints import isa
 
 from xomp.abi.layout import size_of, storage_type
 from xomp.abi.names import link_name
-from xomp.analysis.references import DeviceCode
+from xomp.analysis.call_graph import DeviceCode
 from xomp.dialects import fir, llvm
 from xomp.dialects.standard.constants import dense_bytes
 from xomp.transforms.codegen.boxes import as_box

@@ -15,9 +15,9 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 from xdsl.traits import IsTerminator, NoMemoryEffect
 
-from xomp.analysis.references import closure
+from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import fir, llvm
-from xomp.dialects.symbols import Symbols, symbol_name
+from xomp.dialects.symbols import symbol_name
 
 _RECIPES = frozenset(
     {
@@ -91,7 +91,7 @@ class PrunePass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if not any(child.dialect_name() in ("fir", "func") for child in op.ops):
             return
-        live = closure(filter(_is_root, op.ops), Symbols(op), _sweep)
+        live = set(CallGraph(op, _sweep).needed_by(*filter(_is_root, op.ops)))
         for child in list(op.ops):
             # Type-bound calls and SELECT TYPE consult `fir.type_info`, which emits nothing.
             if child not in live and not isinstance(child, fir.TypeInfoOp):

@@ -11,10 +11,10 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import Operation, SSAValue
 
 from xomp.abi import gpu, offload
+from xomp.analysis.call_graph import evident_callee
 from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
 from xomp.transforms.builder import Builder, Operand
-from xomp.transforms.gpu.program import callee_name
 from xomp.transforms.offload.launch import (
     ARGUMENTS_OPERAND,
     SIZE_FIELDS,
@@ -50,7 +50,7 @@ class Demands:
         sizes = [op.num_threads for op in parallels]
         sizes += [op.thread_limit for op in code if isinstance(op, omp.TeamsOp)]
         is_costly = any(
-            (isinstance(op, omp.TeamsOp) and op.reduction_vars) or callee_name(op) == "malloc"
+            (isinstance(op, omp.TeamsOp) and op.reduction_vars) or evident_callee(op) == "malloc"
             for op in code
         )
         known = [constant_of(size) for size in sizes if size]

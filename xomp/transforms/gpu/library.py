@@ -14,14 +14,15 @@ from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
 
 from xomp.abi import gpu, offload
+from xomp.analysis.call_graph import evident_callee
+from xomp.analysis.points_to import intrinsic_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, place_of, unsupported
 from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.gpu import maths
 from xomp.transforms.gpu.hardware import ordering, ordering_of
-from xomp.transforms.gpu.pointers import intrinsic_name
-from xomp.transforms.gpu.program import PLANNED, Program, callee_name
+from xomp.transforms.gpu.program import PLANNED, Program
 from xomp.transforms.inline_runtime.routine import FATAL_ERROR
 from xomp.transforms.offload.device_module import TYPE_DESCRIPTION
 from xomp.transforms.threads.constructs import erase
@@ -95,7 +96,7 @@ def _bind_intrinsic(b: Builder, op: Operation, name: str) -> None:
 
 
 def _bind_call(b: Builder, call: llvm.CallOp) -> None:
-    name, arguments = callee_name(call), call.operands[call.callee is None :]
+    name, arguments = evident_callee(call), call.operands[call.callee is None :]
     if name is None:
         return
     callee = b.symbols[name]
@@ -137,7 +138,7 @@ def _check(op: Operation, program: Program) -> None:
             raise unsupported(f"{_MISSING_TYPES[type.name]} on a GPU", op)
     if isinstance(op, llvm.AddressOfOp):
         symbol = program[name := op.global_name.string_value()]
-        is_called = all(callee_name(use.operation) == name for use in op.result.uses)
+        is_called = all(evident_callee(use.operation) == name for use in op.result.uses)
         if isinstance(symbol, llvm.FuncOp) and not (symbol.body.blocks or is_called):
             raise unsupported(f"a pointer to the host's '{name}' on a GPU", op)
 
@@ -154,7 +155,7 @@ def _drop_unreachable(program: Program) -> None:
     """Recipes have been used, and procedures with constructs have been copied."""
     variables = (op for op in program.module.ops if isinstance(op, llvm.GlobalOp))
     exported = [op for op in variables if op.linkage.linkage.data == "external"]
-    live = set(program.reach(*program.kernels(), *exported))
+    live = set(program.graph.needed_by(*program.kernels(), *exported))
     for name in [name for name, op in program.by_name.items() if op not in live]:
         program.erase(name)
 

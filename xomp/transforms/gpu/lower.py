@@ -14,12 +14,13 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr, UnitAttr
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
+from xomp.analysis.call_graph import evident_callee
 from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.transforms.builder import Builder
 from xomp.transforms.gpu import forks, loops, synchronization
-from xomp.transforms.gpu.program import SEQUENTIAL, Program, callee_name, kernel_type
+from xomp.transforms.gpu.program import SEQUENTIAL, Program, kernel_type
 from xomp.transforms.gpu.queries import DEEPEST_LEVEL, ROUTINES
 from xomp.transforms.gpu.team import Kernel, Team
 from xomp.transforms.threads.clauses import check_clauses
@@ -83,7 +84,7 @@ class _Lowering:
 
     def _uses_openmp(self, function: Operation) -> bool:
         return any(
-            op.name.startswith("omp.") or callee_name(op) in ROUTINES
+            op.name.startswith("omp.") or evident_callee(op) in ROUTINES
             for op in self.program.code(function)
         )
 
@@ -111,7 +112,7 @@ class _Lowering:
         for op in constructs:
             _check(op)
         for op in list(function.walk()):
-            if isinstance(op, llvm.CallOp) and callee_name(op) in ROUTINES:
+            if isinstance(op, llvm.CallOp) and evident_callee(op) in ROUTINES:
                 self.answer(op, team_of(op))
             elif isinstance(op, llvm.CallOp) and op.callee is not None:
                 op.callee = self.callee(op.callee, team_of(op))
@@ -123,7 +124,7 @@ class _Lowering:
 
     def answer(self, call: llvm.CallOp, team: Team) -> None:
         b = Builder.before(call, self.program)
-        value = ROUTINES[callee_name(call) or ""](b, team, *call.operands[call.callee is None :])
+        value = ROUTINES[evident_callee(call) or ""](b, team, *call.operands[call.callee is None :])
         for result in call.results:
             result.replace_all_uses_with(b.resize(value or 0, result.type))
         erase(call)

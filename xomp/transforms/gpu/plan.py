@@ -15,14 +15,15 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import offload
+from xomp.analysis.call_graph import evident_callee
+from xomp.analysis.points_to import Pointers, written_address
 from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder
 from xomp.transforms.gpu.grid import Demands, size_launch
-from xomp.transforms.gpu.pointers import Pointers, written_address
-from xomp.transforms.gpu.program import PLANNED, Program, callee_name, kernel_type
+from xomp.transforms.gpu.program import PLANNED, Program, kernel_type
 from xomp.transforms.offload.launch import COUNTS_TRIPS, LAUNCH, REGION_ID_OPERAND
 from xomp.transforms.offload.register import region_id_name
 
@@ -42,7 +43,7 @@ def _contended_locals(program: Program, kernel: llvm.FuncOp) -> list[SSAValue]:
     addresses = list(_synchronized_writes(program, kernel))
     if not addresses:
         return []
-    pointers = Pointers(program, kernel)
+    pointers = Pointers(program.graph, kernel)
     parallels = [op for op in kernel.walk() if isinstance(op, omp.ParallelOp)]
     return [
         target
@@ -57,7 +58,7 @@ def _writes_team_copy(program: Program, kernel: llvm.FuncOp, teams: omp.TeamsOp 
     """Whether threads update their team's part of a reduction, other than by reducing into it."""
     if teams is None or not teams.reduction_vars:
         return False
-    pointers, copies = Pointers(program, kernel), set(teams.block_args("reduction_vars"))
+    pointers, copies = Pointers(program.graph, kernel), set(teams.block_args("reduction_vars"))
     parallels = (op for op in teams.walk() if isinstance(op, omp.ParallelOp))
     addresses = (written_address(op) for parallel in parallels for op in program.code(parallel))
     return any(pointers.targets[address] & copies for address in addresses if address)
@@ -86,7 +87,7 @@ def _launches(host: ModuleOp) -> dict[str, Operation]:
     """By the name of the region id."""
     found: dict[str, Operation] = {}
     for op in host.walk():
-        if callee_name(op) == LAUNCH:
+        if evident_callee(op) == LAUNCH:
             region_id = op.operands[REGION_ID_OPERAND].owner
             if isinstance(region_id, llvm.AddressOfOp):
                 found[region_id.global_name.string_value()] = op

@@ -1,15 +1,15 @@
 """The GPU's module as a program: its kernels, and the functions that each can reach."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Operation
 
 from xomp.abi import offload
+from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.offload.device_module import device_module_of, references
+from xomp.transforms.offload.device_module import device_module_of
 
 PLANNED = "xomp.max_threads"
 """On a kernel whose launch has been sized: the largest block that it can be given."""
@@ -23,16 +23,6 @@ def kernel_type(kernel: llvm.FuncOp) -> omp.KernelType:
     return omp.KernelType(name.data)
 
 
-def callee_name(call: Operation) -> str | None:
-    """The function that an op calls, if that is evident."""
-    if not isinstance(call, llvm.CallOp):
-        return None
-    if call.callee is not None:
-        return call.callee.root_reference.data
-    source = call.operands[0].owner
-    return source.global_name.root_reference.data if isinstance(source, llvm.AddressOfOp) else None
-
-
 def enclosing_function(op: Operation) -> llvm.FuncOp:
     parent = op.parent_op()
     assert parent is not None
@@ -44,7 +34,7 @@ class Program(Symbols):
 
     def __init__(self, module: ModuleOp) -> None:
         super().__init__(module)
-        self._references = cache(references)
+        self.graph = CallGraph(self)
 
     @staticmethod
     def of(host: ModuleOp) -> "Program":
@@ -58,23 +48,11 @@ class Program(Symbols):
         functions = (op for op in self.module.ops if isinstance(op, llvm.FuncOp))
         return [op for op in functions if offload.KERNEL_ATTRIBUTE in op.attributes]
 
-    def reach(self, *roots: Operation) -> list[Operation]:
-        """The roots, and the symbols that they name, directly or through others."""
-        found = dict.fromkeys(roots)
-        pending = list(roots)
-        while pending:
-            for name in self._references(pending.pop()):
-                if (symbol := self.by_name.get(name)) is not None and symbol not in found:
-                    found[symbol] = None
-                    pending.append(symbol)
-        return list(found)
-
     def code(self, root: Operation) -> Iterator[Operation]:
         """Every op that running `root` may run."""
-        for symbol in self.reach(root):
+        for symbol in self.graph.needed_by(root):
             if not isinstance(symbol, llvm.GlobalOp):
                 yield from symbol.walk()
 
     def is_recursive(self, function: llvm.FuncOp) -> bool:
-        name = function.sym_name.data
-        return any(name in self._references(symbol) for symbol in self.reach(function))
+        return any(function in self.graph.named_in(op) for op in self.graph.needed_by(function))

@@ -15,11 +15,11 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import size_of
+from xomp.analysis.points_to import GLOBAL, SHARED, Object, Pointers
 from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.gpu.hardware import ordering_of, shared_ptr, shared_variable
-from xomp.transforms.gpu.pointers import GLOBAL, SHARED, Object, Pointers
 from xomp.transforms.gpu.program import SEQUENTIAL, Program, enclosing_function
 from xomp.transforms.threads.constructs import erase
 
@@ -41,7 +41,7 @@ def _to_move(program: Program, kernel: llvm.FuncOp) -> Iterator[llvm.AllocaOp]:
     by_any: set[Object] = set()
     by_main: set[Object] = set()
     if atomics or any(shared_ptr in op.result_types for op in code):
-        pointers = Pointers(program, kernel)
+        pointers = Pointers(program.graph, kernel)
         by_any = pointers.reachable_from(SHARED)
         by_any.update(*(pointers.targets[address] for address in atomics))
         # Workers also find the main thread's variables through pointers in mapped data.

@@ -15,7 +15,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import llvm_type
-from xomp.analysis.references import closure
+from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import fir, omp
 from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr
@@ -85,7 +85,8 @@ class InlineRuntimeCallsPass(ModulePass):
         ops = [inner for top in code if not isinstance(top, fir.GlobalOp) for inner in top.walk()]
         on_gpu: set[Operation] = set()
         if self.device == "cuda":
-            roots = closure((each for each in ops if isinstance(each, omp.TargetOp)), symbols)
+            targets = (each for each in ops if isinstance(each, omp.TargetOp))
+            roots = CallGraph(symbols).needed_by(*targets)
             on_gpu = {inner for root in roots for inner in root.walk()}
         helpers: dict[Site, str | None] = {}
         for call in ops:

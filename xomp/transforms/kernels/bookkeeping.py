@@ -10,41 +10,21 @@ from collections.abc import Iterator
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 from xdsl.traits import MemoryEffectKind, get_effects
 
+from xomp.analysis.addresses import Link, link_of, origin, trace
 from xomp.dialects import omp
 
 ALLOCAS = frozenset({"fir.alloca", "llvm.alloca", "memref.alloca"})
 LOADS = frozenset({"fir.load", "llvm.load", "memref.load"})
 STORES = frozenset({"fir.store", "llvm.store", "memref.store"})
 """Each takes the value, then the address."""
-_VIEWS = frozenset(
-    {
-        *("fir.array_coor", "fir.box_addr", "fir.convert", "fir.coordinate_of", "fir.declare"),
-        *("fir.embox", "fir.emboxchar", "fir.rebox", "fir.unboxchar", "llvm.getelementptr"),
-    }
-)
-"""Ops whose result points into what their first operand points to."""
 _MARKERS = frozenset(
     {"fir.declare", "fir.dummy_scope", "omp.terminator", "fir.result", "scf.yield"}
 )
 _CONDITIONALS = frozenset({"fir.if", "scf.if"})
 
 
-def variable_of(address: SSAValue) -> SSAValue:
-    """The same address, without the declarations that give it a name."""
-    while isinstance(address, OpResult) and address.op.name == "fir.declare":
-        address = address.op.operands[0]
-    return address
-
-
-def storage_of(address: SSAValue) -> SSAValue:
-    """The object that an address points into."""
-    while isinstance(address, OpResult) and address.op.name in _VIEWS:
-        address = address.op.operands[0]
-    return address
-
-
 def is_bookkeeping(op: Operation) -> bool:
-    if op.name in _MARKERS or op.name in ALLOCAS or op.name in LOADS or op.name in _VIEWS:
+    if op.name in _MARKERS or op.name in ALLOCAS or op.name in LOADS or link_of(op) & Link.VIEW:
         return True
     if op.name in STORES:
         return _fills_temporary(op)
@@ -57,7 +37,7 @@ def is_bookkeeping(op: Operation) -> bool:
 def _fills_temporary(store: Operation) -> bool:
     """Whether a store fills an unnamed local, or starts a `firstprivate` copy."""
     value, address = store.operands[:2]
-    local = storage_of(address).owner
+    local = origin(address).owner
     if not isinstance(local, Operation) or local.name not in ALLOCAS:
         return False
     name = _name_of(local.results[0])
@@ -70,17 +50,15 @@ def _fills_temporary(store: Operation) -> bool:
 
 def _name_of(address: SSAValue) -> Attribute | None:
     """The unique name of the Fortran variable that an address points into."""
-    if not isinstance(address, OpResult):
-        return None
-    name = address.op.get_attr_or_prop("uniq_name")
-    return _name_of(address.op.operands[0]) if name is None and address.op.name in _VIEWS else name
+    ops = (step.op for step in trace(address) if isinstance(step, OpResult))
+    return next(filter(None, (op.get_attr_or_prop("uniq_name") for op in ops)), None)
 
 
 def possible_writers(address: SSAValue) -> Iterator[Operation]:
     """The ops that may change what an address points to, or let it escape to one that does."""
     for use in address.uses:
         user = use.operation
-        if user.name in _VIEWS and use.index == 0:
+        if link_of(user) & Link.VIEW and use.index == 0:
             for view in user.results:
                 yield from possible_writers(view)
         elif user.name in STORES and use.index == 0:

@@ -13,9 +13,9 @@ from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import is_side_effect_free
 
+from xomp.analysis.addresses import Binding, Link, origin
 from xomp.dialects import fir, omp
-from xomp.dialects.lookup import lookup_symbol
-from xomp.transforms.kernels.bookkeeping import LOADS, STORES, storage_of, variable_of
+from xomp.transforms.kernels.bookkeeping import LOADS, STORES
 from xomp.transforms.kernels.walk import Nest
 
 _LAUNCH_OPERANDS: tuple[tuple[type[Operation], tuple[str, ...]], ...] = (
@@ -93,7 +93,7 @@ class HostValues:
     def _enter(self, construct: omp.RegionOp) -> None:
         if isinstance(construct, omp.PrivateClause):
             for _, (original, copy) in _firstprivates(construct):
-                self._copy(variable_of(original), copy)
+                self._copy(origin(original, Link.NAME), copy)
 
     def _copy(self, original: SSAValue, copy: SSAValue) -> None:
         if original in self.contents:
@@ -103,13 +103,13 @@ class HostValues:
         """Follow one op of bookkeeping, in the order in which it runs."""
         for store in (inner for inner in op.walk() if inner.name in STORES):
             value, address, *indices = store.operands
-            storage = storage_of(address)
+            storage = origin(address)
             self.contents.pop(storage, None)
-            whole = variable_of(address) is storage and not indices
+            whole = origin(address, Link.NAME) is storage and not indices
             if store is op and whole and self._is_known(value):
                 self.contents[storage] = value
         if op.name in LOADS and len(op.operands) == 1:
-            held = self.contents.get(variable_of(op.operands[0]))
+            held = self.contents.get(origin(op.operands[0], Link.NAME))
             type = held.var_type if isinstance(held, omp.MapInfoOp) else held and held.type
             if held is not None and type == op.results[0].type:
                 self.sources[op.results[0]] = held
@@ -162,10 +162,8 @@ def _copies_now(info: omp.MapInfoOp, target: omp.TargetOp) -> bool:
 
 def _firstprivates(op: omp.PrivateClause) -> Iterator[tuple[int, tuple[SSAValue, SSAValue]]]:
     """The position, original and copy of each `firstprivate` variable."""
-    pairs = zip(op.private_vars, op.block_args("private_vars"), strict=True)
-    for index, (symbol, pair) in enumerate(zip(op.private_syms or (), pairs, strict=True)):
-        recipe = lookup_symbol(op, symbol)
-        if isinstance(recipe, omp.PrivateClauseOp) and recipe.copy_region.blocks:
+    for index, pair in enumerate(zip(op.private_vars, op.block_args("private_vars"), strict=True)):
+        if Binding(op, "private_vars", index).is_firstprivate:
             yield index, pair
 
 

@@ -8,12 +8,18 @@ from functools import cached_property
 from xdsl.dialects.builtin import AnyFloat, IntegerType, ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from xomp.analysis.addresses import attributes_of, declaration_of, stored_value
+from xomp.analysis.addresses import (
+    Link,
+    attributes_of,
+    declaration_of,
+    link_of,
+    stored_value,
+    trace,
+)
+from xomp.analysis.call_graph import CallGraph
 from xomp.analysis.map_tree import MapNode, Path, read_trees
-from xomp.analysis.references import closure
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.dialects.symbols import Symbols
 
 Component = tuple[Attribute, tuple[int, ...]]
 """A record type, and positions in it."""
@@ -24,14 +30,12 @@ Variable = tuple[Attribute | None, bool]
 NUMBERS = IntegerType | AnyFloat
 _KEEPERS = omp.TargetDataOp | omp.TargetEnterDataOp
 _PLACERS = _KEEPERS | omp.TargetUpdateOp | omp.DeclareMapperInfoOp
-_STEPS = fir.CoordinateOp | fir.ArrayCoorOp | fir.BoxAddrOp | fir.LoadOp
+_STEPS = Link.PART | Link.ELEMENT | Link.DATA | Link.POINTER
 
 
 def path_to(address: SSAValue) -> Iterator[SSAValue]:
     """An address, then those of what it is a part of or is pointed to by, up to its variable."""
-    yield address
-    while isinstance(op := address.owner, _STEPS):
-        yield (address := op.operands[0])
+    return trace(address, _STEPS)
 
 
 def component_of(address: SSAValue) -> Component | None:
@@ -46,7 +50,10 @@ def component_of(address: SSAValue) -> Component | None:
 def _is_only_read(value: SSAValue) -> bool:
     return isinstance(value.type, NUMBERS) or all(
         isinstance(user, fir.BoxDimsOp)
-        or (isinstance(user, _STEPS) and _is_only_read(user.results[0]))
+        or (
+            (isinstance(user, fir.LoadOp) or link_of(user) & _STEPS)
+            and _is_only_read(user.results[0])
+        )
         for user in (use.operation for use in value.uses)
     )
 
@@ -126,7 +133,9 @@ class ResidentData:
 
     @cached_property
     def _written_on_device(self) -> set[Component | None]:
-        code = (op for root in closure(self.targets, Symbols(self._module)) for op in root.walk())
+        code = (
+            op for root in CallGraph(self._module).needed_by(*self.targets) for op in root.walk()
+        )
         addresses = (op.res for op in code if isinstance(op, fir.CoordinateOp))
         return {component_of(address) for address in addresses if not _is_only_read(address)}
 

@@ -38,7 +38,7 @@ def choose_for_variable(tree: MapNode, clause: str, symbols: Symbols) -> None:
         tree.by_copy = True
     elif clause != "map_vars":
         tree.by_copy = is_descriptor
-    elif not is_declare_target(tree.op.var_ptr, symbols):
+    elif not is_declare_target(tree.op.var_ptr):
         tree.by_copy |= is_descriptor
     elif tree.by_copy and ClauseMapFlags.IMPLICIT in tree.flags and tree.name:
         # Flang misses that a member of a `declare target` common block is on the device.

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from xdsl.dialects.builtin import ArrayAttr, ModuleOp, StringAttr, SymbolRefAttr, i32
+from xdsl.dialects.builtin import ModuleOp, StringAttr, i32
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from xomp.abi import offload
 from xomp.abi.names import link_name
+from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols, set_visibility, symbol_name
 from xomp.transforms.builder import Builder, ptr
@@ -49,19 +50,6 @@ def shares_memory(module: ModuleOp) -> bool:
     )
 
 
-def references(root: Operation) -> list[str]:
-    """The symbols that an op and those inside it name, apart from the host's mappers."""
-    names: dict[str, None] = {}
-    for op in root.walk():
-        for value in () if isinstance(op, omp.MapInfoOp) else op.properties.values():
-            if isinstance(value, SymbolRefAttr):
-                names[value.root_reference.data] = None
-            elif isinstance(op, omp.OpenMPOp) and ArrayAttr.constr().verifies(value):
-                listed = (each for each in value if isinstance(each, SymbolRefAttr))
-                names.update(dict.fromkeys(each.root_reference.data for each in listed))
-    return list(names)
-
-
 def pointer_name(name: str) -> str:
     """The device's pointer to a linked global, or to the host's version of a procedure."""
     return f"{name}_link"
@@ -73,7 +61,7 @@ class Closure:
     def __init__(self, host: Symbols, device: Device = "cpu") -> None:
         self.host, self.device = host, device
         self.unified = shares_memory(host.module)
-        self._references = cache(references)
+        self.graph = CallGraph(host)
         self._is_host_procedure = cache(self._stays_on_host)
         self._callees = cache(self._callees_in)
 
@@ -85,7 +73,7 @@ class Closure:
         """
         return {
             name: function
-            for function in pointed_to(self.host.module)
+            for function in pointed_to(self.graph)
             if ".thunk." not in (name := function.sym_name.data)
             if self.device == "cpu" or (function.body.blocks and self.capture_clause(name))
         }
@@ -149,7 +137,12 @@ class Closure:
         def visit(op: Operation) -> None:
             linked.update(dict.fromkeys(self._callees(op)))
             # An initialiser needs a constant address, so what it names is copied.
-            names = (*self._references(op), *self._callees(op))
+            named = (
+                each
+                for each in self.graph.named_in(op)
+                if not isinstance(each, omp.DeclareMapperOp)
+            )
+            names = (*(symbol_name(each) or "" for each in named), *self._callees(op))
             pending.extend((name, not isinstance(op, llvm.GlobalOp)) for name in reversed(names))
 
         visit(code)

@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import DenseArrayBase, IndexType, IntegerAttr, i1, i3
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from xomp.abi import layout
-from xomp.analysis.addresses import optional_variable
+from xomp.analysis.addresses import Link, optional_variable, origin
 from xomp.analysis.map_tree import MapNode
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags, VariableCaptureKind
@@ -151,8 +151,7 @@ class MapBuilder:
 
 def _nullable_holder(address: SSAValue) -> SSAValue | None:
     """What an address is, or is a part of, if that may be null."""
-    while isinstance(op := address.owner, fir.CoordinateOp):
-        address = op.ref
+    address = origin(address, Link.PART)
     # `omp-choose-captures` selects a null address for the temporary of an absent dummy.
-    is_nullable = isinstance(op, arith.SelectOp | fir.BoxAddrOp | fir.IfOp)
+    is_nullable = isinstance(address.owner, arith.SelectOp | fir.BoxAddrOp | fir.IfOp)
     return address if is_nullable else optional_variable(address)

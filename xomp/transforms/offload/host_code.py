@@ -11,9 +11,10 @@ from itertools import filterfalse
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Block, Operation
 
+from xomp.analysis.call_graph import CallGraph, evident_callee, reachable
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import CompileError, place_of
-from xomp.dialects.symbols import Symbols
+from xomp.dialects.symbols import Symbols, symbol_name
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.inline_runtime.routine import FATAL_ERROR
 from xomp.transforms.offload.device_module import (
@@ -22,7 +23,6 @@ from xomp.transforms.offload.device_module import (
     Closure,
     DeviceModule,
     pointer_name,
-    references,
 )
 from xomp.transforms.offload.pointer_calls import pointed_to, unknown_callees
 
@@ -50,26 +50,23 @@ def _is_foreign(op: Operation | None) -> bool:
 
 def _direct_calls(root: Operation, symbols: Symbols) -> Iterator[tuple[Operation, str]]:
     """The calls by name in an op, and in all that those lead to."""
-    pending, seen = [root], set[str]()
-    while pending:
-        for call in (op for op in pending.pop().walk() if isinstance(op, llvm.CallOp)):
-            source = call if call.callee else call.operands[0].owner
-            for name in references(source) if isinstance(source, Operation) else ():
-                yield call, name
-                if name not in seen and name in symbols:
-                    seen.add(name)
-                    pending.append(symbols[name])
+
+    def calls(code: Operation) -> list[tuple[Operation, str]]:
+        return [(op, name) for op in code.walk() if (name := evident_callee(op))]
+
+    for code in reachable([root], lambda code: (symbols[name] for _, name in calls(code))):
+        yield from calls(code)
 
 
-def _special_procedures(types: Sequence[str], symbols: Symbols) -> Iterator[str]:
+def _special_procedures(types: Sequence[str], graph: CallGraph) -> list[str]:
     """What flang-rt calls for these types and their components: `final`, assignment, I/O."""
-    pending, seen = list(types), set(types)
-    while pending:
-        if isinstance(symbol := symbols.by_name.get(name := pending.pop()), llvm.FuncOp):
-            yield name
-        elif symbol is not None and not _BINDING_TABLE.fullmatch(name):
-            pending += (new := [each for each in references(symbol) if each not in seen])
-            seen.update(new)
+
+    def after(op: Operation) -> list[Operation]:
+        is_end = isinstance(op, llvm.FuncOp) or _BINDING_TABLE.fullmatch(symbol_name(op) or "")
+        return [] if is_end else graph.named_in(op)
+
+    found = reachable((graph.symbols[name] for name in types), after)
+    return [op.sym_name.data for op in found if isinstance(op, llvm.FuncOp)]
 
 
 def refuse_host_calls(target: Operation, closure: Closure, linked: Sequence[str]) -> None:
@@ -80,7 +77,7 @@ def refuse_host_calls(target: Operation, closure: Closure, linked: Sequence[str]
             raise CompileError(_NO_SOURCE.format(name), call)
     call = next((call for call, name in calls if _CALLS_BINDINGS.fullmatch(name)), None)
     types = list(filter(TYPE_DESCRIPTION.fullmatch, linked)) if call else []
-    for procedure in _special_procedures(types, host):
+    for procedure in _special_procedures(types, closure.graph):
         on_device = {*closure.resident_variables(), *QUERIES}
         if differing := on_device.intersection(closure.reach(host[procedure])[0]):
             raise CompileError(
@@ -93,7 +90,7 @@ def refuse_host_calls(target: Operation, closure: Closure, linked: Sequence[str]
 def _define_lookup(b: Builder, device: DeviceModule) -> llvm.FuncOp:
     """It takes a procedure's address on either side, and gives the device's, or null."""
     symbols = device.symbols
-    procedures = pointed_to(symbols.module, by_types=device.closure.device == "cpu")
+    procedures = pointed_to(CallGraph(symbols), by_types=device.closure.device == "cpu")
     function = symbols.function("xomp.device_version", [ptr], ptr, b.location)
     b, (given,) = b.at_end(function.body.block), function.body.block.args
     found = b.zero()

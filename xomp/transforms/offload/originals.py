@@ -179,7 +179,7 @@ def spare_inner_privates(target: omp.TargetOp, symbols: Symbols) -> None:
     arguments = dict(zip(target.map_vars, target.block_args("map_vars"), strict=True))
     for tree in read_trees(target):
         is_implicit = ClauseMapFlags.IMPLICIT in tree.data.flags and not tree.is_partial
-        if not is_implicit or is_declare_target(tree.op.var_ptr, symbols):
+        if not is_implicit or is_declare_target(tree.op.var_ptr):
             continue
         if set(_uses_as_mold(arguments[tree.op.omp_ptr], symbols)) == {True}:
             members = list(tree.op.members)

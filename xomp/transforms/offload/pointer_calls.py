@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, Use
 
+from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import llvm
 from xomp.dialects.symbols import symbol_name
 
@@ -50,14 +50,12 @@ def _is_callee(use: Use) -> bool:
     return isinstance(call, llvm.CallOp) and call.callee is None and use.index == 0
 
 
-def pointed_to(module: ModuleOp, *, by_types: bool = False) -> list[llvm.FuncOp]:
-    """The procedures whose addresses are taken, with or without those in the tables of types."""
-    tops = (op for op in module.ops if not isinstance(op, ModuleOp))
-    users = (op for op in tops if by_types or not _TYPE_TABLE.fullmatch(symbol_name(op) or ""))
-    names = {
-        op.global_name.string_value()
-        for user in users
-        for op in user.walk()
-        if isinstance(op, llvm.AddressOfOp) and not all(map(_is_callee, op.result.uses))
+def pointed_to(graph: CallGraph, *, by_types: bool = False) -> list[llvm.FuncOp]:
+    """The procedures whose addresses are kept, with or without those in the tables of types."""
+    kept = {
+        function
+        for op, function in graph.addresses
+        if by_types or not _TYPE_TABLE.fullmatch(symbol_name(op.parent_op() or op) or "")
+        if not all(map(_is_callee, op.result.uses))
     }
-    return [op for op in module.ops if isinstance(op, llvm.FuncOp) and symbol_name(op) in names]
+    return [op for op in graph.symbols.module.ops if isinstance(op, llvm.FuncOp) and op in kept]

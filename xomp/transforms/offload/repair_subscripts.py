@@ -4,12 +4,12 @@ On the way to anything with a descriptor, Flang 22 subtracts 1 from each subscri
 component, whatever its lower bounds. Only that code indexes a component with `fir.coordinate_of`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, SSAValue
 
-from xomp.analysis.addresses import origins, stored_value
+from xomp.analysis.addresses import Link, stored_value, trace
 from xomp.dialects import fir
 from xomp.transforms.offload.fir_maps import MapBuilder
 
@@ -27,19 +27,12 @@ def lower_bounds_in(module: ModuleOp) -> LowerBounds:
     }
 
 
-def _steps_to(address: SSAValue) -> Iterator[Operation]:
-    """Back through pointers too: Flang works their addresses out anew for each item behind them."""
-    steps = list(origins(address))
-    yield from steps
-    if steps and isinstance(steps[-1], fir.LoadOp | fir.BoxAddrOp | fir.ArrayCoorOp):
-        yield from _steps_to(steps[-1].operands[0])
-
-
 def repair_subscripts(address: SSAValue, declared: LowerBounds) -> None:
     # An item with lower bounds of its own is mapped through a temporary descriptor.
     if (box := stored_value(address)) and isinstance(box.owner, fir.EmboxOp):
         address = box.owner.memref
-    for element in list(_steps_to(address)):
+    # Through pointers too: Flang works their addresses out anew for each item behind them.
+    for element in [step.owner for step in trace(address, Link.VIEW | Link.POINTER)]:
         if not isinstance(element, fir.CoordinateOp):
             continue
         component, array = element.ref.owner, fir.unwrap_reference(element.ref.type)

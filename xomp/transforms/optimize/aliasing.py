@@ -18,8 +18,9 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, UnitAttr
 from xdsl.ir import Attribute, Block, Operation
 from xdsl.passes import ModulePass
 
+from xomp.analysis.addresses import flags_of
 from xomp.analysis.effects import Effects, Reach
-from xomp.analysis.places import ANYWHERE, Access, Content, Places, Trait, flags_of
+from xomp.analysis.places import ANYWHERE, Access, Content, Places, Trait
 from xomp.analysis.structure import Loop, ancestors, children, functions, users
 from xomp.dialects import fir, llvm, omp
 

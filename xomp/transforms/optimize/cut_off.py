@@ -17,7 +17,7 @@ from xdsl.dialects.llvm import LLVMArrayType
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
-from xomp.analysis.call_graph import callee_of, callees, reachable, reversed_graph
+from xomp.analysis.call_graph import CallGraph, callee_of
 from xomp.analysis.structure import ancestors, constant_of, descendants
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols, set_visibility
@@ -55,26 +55,21 @@ def _count(b: Builder, counter: SSAValue, change: int) -> None:
 class _Module:
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
-        self.bodies = {
-            name: descendants(op)
-            for name, op in symbols.by_name.items()
-            if isinstance(op, llvm.FuncOp) and op.body.blocks
-        }
-        self.graph = {name: callees(body) for name, body in self.bodies.items()}
-        self.callers = reversed_graph(self.graph)
+        self.graph = CallGraph(symbols)
+        self.bodies = {name: descendants(op) for name, op in self.graph.functions.items()}
         with_tasks = (
             n for n, ops in self.bodies.items() if any(isinstance(o, _TASKING) for o in ops)
         )
-        self.tasking = reachable(self.callers, with_tasks)
+        self.tasking = self.graph.calling(with_tasks)
         self.copies: dict[str, str] = {}
 
     def recursive_tasks(self, name: str) -> list[omp.TaskOp]:
         """The function's tasks, if all lead back to it. Else they may be a long list of jobs."""
         tasks = [op for op in self.bodies[name] if isinstance(op, omp.TaskOp)]
-        leading_back = reachable(self.callers, [name]) if tasks else set[str]()
-        if any(leading_back.isdisjoint(callees(descendants(task))) for task in tasks):
+        leading_back = self.graph.calling([name]) if tasks else set[str]()
+        if any(leading_back.isdisjoint(self.graph.called_in(task)) for task in tasks):
             return []
-        if not tasks or not all(map(self._is_known, reachable(self.graph, [name]))):
+        if not tasks or not all(map(self._is_known, self.graph.called_from([name]))):
             return []
         return [
             task for task in tasks if not any(isinstance(op, omp.TaskOp) for op in ancestors(task))
@@ -149,7 +144,7 @@ class CutOffTasksPass(ModulePass):
             found = {
                 name: tasks for name in module.bodies if (tasks := module.recursive_tasks(name))
             }
-            for copy in module.copy_functions(reachable(module.graph, found)):
+            for copy in module.copy_functions(module.graph.called_from(found)):
                 module.make_serial(descendants(copy))
             for task in reversed([task for tasks in found.values() for task in tasks]):
                 module.cut_off(task)

@@ -20,7 +20,8 @@ from xdsl.passes import ModulePass
 from xomp.abi import offload
 from xomp.abi.map_types import MapType
 from xomp.abi.offload import KernelField
-from xomp.analysis.call_graph import callee_of
+from xomp.analysis.call_graph import CallGraph, callee_of
+from xomp.analysis.outside import reached_from_outside
 from xomp.analysis.structure import descendants
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
@@ -29,7 +30,6 @@ from xomp.transforms.offload.device_module import device_module_of
 from xomp.transforms.offload.launch import LAUNCH, REGION_ID_OPERAND
 from xomp.transforms.offload.register import DESCRIPTOR, region_id_name
 from xomp.transforms.optimize.resident import Survey, has_any
-from xomp.transforms.optimize.uses import Uses
 from xomp.transforms.threads.constructs import erase
 
 _LAUNCHER = "xomp.launch"
@@ -134,7 +134,7 @@ def _region_id_of(launch: llvm.CallOp) -> str:
 
 
 def _may_be_unmapped_meanwhile(host: Symbols) -> bool:
-    return not Uses(host).reached_from_outside().isdisjoint(_UNMAPPING)
+    return not reached_from_outside(CallGraph(host)).isdisjoint(_UNMAPPING)
 
 
 @dataclass(frozen=True)

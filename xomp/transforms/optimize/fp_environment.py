@@ -17,13 +17,13 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from xomp.abi import offload
-from xomp.analysis.call_graph import callee_of, reachable
+from xomp.analysis.call_graph import CallGraph, callee_of
+from xomp.analysis.outside import led_to
 from xomp.analysis.structure import descendants
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
 from xomp.transforms.offload.device_module import device_module_of
 from xomp.transforms.offload.register import region_id_name
-from xomp.transforms.optimize.uses import Uses
 
 _SET_ROUNDING = "llvm.set.rounding"
 _UNTIL_RETURN = re.compile(
@@ -63,7 +63,7 @@ def _users(symbols: Symbols) -> list[str]:
 
 def _mark(symbols: Symbols, roots: list[str]) -> set[str]:
     """Gives every symbol that the roots lead to."""
-    reached = reachable(Uses(symbols).graph, roots) if roots else set[str]()
+    reached = led_to(CallGraph(symbols), (symbols[name] for name in roots)) if roots else set[str]()
     for name in reached:
         function = symbols.by_name.get(name)
         if (

@@ -7,12 +7,14 @@ threads do. A load that leaves an `omp.parallel` becomes a value that the region
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.addresses import Link, trace
 from xomp.analysis.effects import Effects, Reach
 from xomp.analysis.places import Access, Content, Places, Trait
 from xomp.analysis.structure import Loop, ancestors, descendants, functions
@@ -22,20 +24,17 @@ from xomp.transforms.threads.constructs import erase
 
 def _components(address: SSAValue) -> tuple[SSAValue, list[fir.CoordinateOp]]:
     """Splits `variable%a%b` into the variable and the ops that select the components."""
-    selectors: list[fir.CoordinateOp] = []
-    while isinstance(op := address.owner, fir.CoordinateOp) and not op.coor:
-        selectors.insert(0, op)
-        address = op.ref
-    return address, selectors
+    steps = (step.owner for step in trace(address, Link.PART))
+    ops = (op for op in steps if isinstance(op, fir.CoordinateOp))
+    selectors = list(takewhile(lambda op: not op.coor, ops))[::-1]
+    return (selectors[0].ref if selectors else address), selectors
 
 
 def _exists(variable: SSAValue) -> bool:
     """Whether this is a whole variable, and not an element or a pointee that might be missing."""
-    op = variable.owner
-    while isinstance(op, fir.DeclareOp | fir.ReboxOp):
-        if isinstance(op, fir.DeclareOp) and op.storage:
-            return True
-        op = op.operands[0].owner
+    *views, op = (step.owner for step in trace(variable, Link.NAME | Link.SECTION))
+    if any(isinstance(view, fir.DeclareOp) and view.storage for view in views):
+        return True
     if isinstance(op, fir.LoadOp):
         # Only a host-associated variable is loaded and then declared.
         return isinstance(op.memref.type, fir.LLVMPointerType)

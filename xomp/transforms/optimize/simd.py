@@ -19,8 +19,9 @@ from xdsl.dialects.builtin import ArrayAttr, ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.addresses import flags_of
 from xomp.analysis.dependences import Dependences
-from xomp.analysis.places import ANYWHERE, Places, Trait, flags_of
+from xomp.analysis.places import ANYWHERE, Places, Trait
 from xomp.analysis.structure import ancestors, descendants, functions, users
 from xomp.dialects import fir, llvm, omp
 

@@ -15,7 +15,7 @@ from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import size_of
-from xomp.analysis.call_graph import callees, possibly_recursive
+from xomp.analysis.call_graph import CallGraph
 from xomp.analysis.places import is_temporary
 from xomp.analysis.structure import Loop, ancestors, between, descendants, functions, users
 from xomp.dialects import fir, omp
@@ -141,7 +141,7 @@ class StackArraysPass(ModulePass):
         on_heap: set[str] = set()
         bodies = {function.sym_name.data: descendants(function) for function in functions(op)}
         # A recursion would multiply the larger frame.
-        recursive = possibly_recursive({name: callees(body) for name, body in bodies.items()})
+        recursive = CallGraph(op).recursive
         for name, body in bodies.items():
             for inner in body:
                 if isinstance(inner, omp.RegionOp) and (recipes := set(_recipes(inner))):

@@ -19,7 +19,8 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import size_of
-from xomp.analysis.places import Content, flags_of
+from xomp.analysis.addresses import flags_of
+from xomp.analysis.places import Content
 from xomp.analysis.structure import (
     Loop,
     ancestors,

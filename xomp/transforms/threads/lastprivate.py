@@ -17,6 +17,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.addresses import Link, origin
 from xomp.dialects import fir, omp
 from xomp.transforms.builder import Builder
 from xomp.transforms.threads.constructs import (
@@ -105,9 +106,11 @@ def _keep_final_index(b: Builder, nest: omp.LoopNestOp) -> None:
     }
     for index, step in zip(nest.entry_block.args, nest.loop_steps, strict=True):
         stores = (use.operation for use in index.uses if isinstance(use.operation, fir.StoreOp))
-        variable = next((op.memref for op in stores if _undeclared(op.memref) in originals), None)
-        while variable is not None and _undeclared(variable) in originals:
-            variable = originals[_undeclared(variable)]
+        variable = next(
+            (op.memref for op in stores if origin(op.memref, Link.NAME) in originals), None
+        )
+        while variable is not None and origin(variable, Link.NAME) in originals:
+            variable = originals[origin(variable, Link.NAME)]
         if variable is None or not _may_be_read(variable):
             continue
         for end in before_exits(b, nest.region):
@@ -117,14 +120,9 @@ def _keep_final_index(b: Builder, nest: omp.LoopNestOp) -> None:
                 end.insert(fir.StoreOp.create(operands=(final, variable), location=b.location))
 
 
-def _undeclared(address: SSAValue) -> SSAValue:
-    owner = address.owner
-    return address if isinstance(owner, Block) or owner.name != "fir.declare" else owner.operands[0]
-
-
 def _may_be_read(variable: SSAValue) -> bool:
     """Other procedures can read a dummy or a global, and the host what is mapped back."""
-    storage = _undeclared(variable)
+    storage = origin(variable, Link.NAME)
     owner = storage.owner.parent_op() if isinstance(storage.owner, Block) else storage.owner
     if isinstance(owner, omp.TargetOp) and storage in owner.block_args("map_vars"):
         entry = owner.map_vars[owner.block_args("map_vars").index(storage)].owner

@@ -12,13 +12,13 @@ from functools import reduce
 from xdsl.dialects.builtin import LocationAttr, i32, i64
 from xdsl.ir import SSAValue
 
+from xomp.analysis.reach import Reach, Reaches
 from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, Operand
 from xomp.transforms.threads import observers
 from xomp.transforms.threads.constructs import constructs_in, enclosing
-from xomp.transforms.threads.reach import Reach, Reaches
 from xomp.transforms.threads.runners import Shape
 
 UNLIMITED = 2**31 - 1

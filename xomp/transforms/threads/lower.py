@@ -12,6 +12,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
+from xomp.analysis.reach import Reaches
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
@@ -35,7 +36,6 @@ from xomp.transforms.threads.constructs import (
 )
 from xomp.transforms.threads.depend import lower_depobj
 from xomp.transforms.threads.libomp import locked
-from xomp.transforms.threads.reach import Reaches
 
 _lower_atomic = partial(atomics.lower_atomic, lock=partial(locked, name="atomic"))
 

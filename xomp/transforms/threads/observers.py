@@ -4,10 +4,11 @@ import re
 
 from xdsl.ir import Operation, SSAValue
 
+from xomp.analysis.addresses import origin
+from xomp.analysis.reach import Reach, Reaches
 from xomp.dialects import llvm, omp
 from xomp.transforms.builder import ptr
 from xomp.transforms.threads.constructs import enclosing
-from xomp.transforms.threads.reach import Reach, Reaches
 
 _SAME_IN_LIBOMPS_LEAGUE = re.compile(
     r"omp_(get_(team_num|num_teams|thread_num|num_threads|device_num|wtime)|is_initial_device)"
@@ -30,7 +31,7 @@ def any_number_of_teams_would_do(op: omp.TeamsOp, reach: Reach) -> bool:
     if not all(_is_part_of_distributing(inner, op) for inner in outside_loops):
         return False
     stores = (inner for inner in outside_loops if isinstance(inner, _WRITERS))
-    return not any(_may_change(_variable_of(_target_of(store)), op) for store in stores)
+    return not any(_may_change(origin(each), op) for each in map(_target_of, stores) if each)
 
 
 def _is_outside_loops(op: Operation, teams: omp.TeamsOp) -> bool:
@@ -45,12 +46,7 @@ def _target_of(store: Operation) -> SSAValue | None:
     return next((value for value in store.operands if value.type == ptr), None)
 
 
-def _variable_of(address: SSAValue | None) -> SSAValue | None:
-    source = address.owner if address else None
-    return _variable_of(source.ptr) if isinstance(source, llvm.GEPOp) else address
-
-
-def _may_change(variable: SSAValue | None, teams: omp.TeamsOp) -> bool:
+def _may_change(variable: SSAValue, teams: omp.TeamsOp) -> bool:
     """Whether a loop may write a team's variable, and so count the team's iterations in it."""
 
     def writes(user: Operation) -> bool:
@@ -64,7 +60,7 @@ def _may_change(variable: SSAValue | None, teams: omp.TeamsOp) -> bool:
             case _:
                 return not _is_outside_loops(user, teams)
 
-    return variable is not None and any(writes(use.operation) for use in variable.uses)
+    return any(writes(use.operation) for use in variable.uses)
 
 
 def _is_part_of_distributing(op: Operation, teams: omp.TeamsOp) -> bool:
@@ -87,9 +83,7 @@ def _is_part_of_distributing(op: Operation, teams: omp.TeamsOp) -> bool:
 
 
 def _is_local(address: SSAValue, teams: omp.TeamsOp) -> bool:
-    source = address.owner
-    if isinstance(source, llvm.GEPOp):
-        return _is_local(source.ptr, teams)
+    source = origin(address).owner
     return isinstance(source, llvm.AllocaOp) and teams.is_ancestor(source)
 
 

@@ -12,6 +12,7 @@ from xdsl.dialects.builtin import ModuleOp, UnitAttr, i64
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.addresses import Link, declaration_of, origin
 from xomp.analysis.structure import descendants, users
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
@@ -19,19 +20,12 @@ from xomp.transforms.optimize.rewriting import Cursor, move_before
 from xomp.transforms.threads.allocators import OF_DATA, is_special, least_alignment
 from xomp.transforms.threads.constructs import constructs_in, erase
 
-_VIEWS = fir.ConvertOp | fir.EmboxOp | fir.EmboxCharOp | fir.ReboxOp | fir.BoxAddrOp
 _ALLOCAS = fir.AllocaOp | llvm.AllocaOp
 
 
 def _declaration(value: SSAValue) -> fir.DeclareOp | None:
     """Of the variable that a value stands for, also through a descriptor made for a clause."""
-    source = value.owner
-    if isinstance(source, _VIEWS):
-        return _declaration(source.operands[0])
-    if isinstance(source, fir.AllocaOp):
-        stores = (op for op in users(value) if isinstance(op, fir.StoreOp) and op.memref is value)
-        return next((_declaration(store.operands[0]) for store in stores), None)
-    return source if isinstance(source, fir.DeclareOp) else None
+    return declaration_of(value, Link.WHOLE | Link.BOX | Link.DATA | Link.HOLDER)
 
 
 def _earlier(op: Operation) -> Iterator[Operation]:
@@ -73,12 +67,6 @@ def _place_clause(op: omp.AllocateClause) -> None:
     op.set_clause("allocator_vars", handles)
 
 
-def _storage(value: SSAValue) -> SSAValue:
-    source = value.owner
-    is_view = isinstance(source, fir.DeclareOp | fir.CoordinateOp | _VIEWS)
-    return _storage(source.operands[0]) if is_view else value
-
-
 def _delay(alloca: Operation, op: omp.AllocateDirOp) -> None:
     """Moves a variable down to its directive, whose allocator may only be known there."""
     values, delayed = set[SSAValue](alloca.results), list[Operation]()
@@ -104,7 +92,7 @@ def _place_directive(op: omp.AllocateDirOp) -> None:
         Cursor(op).add(single := op.clone())
         if fir.is_allocatable(variable.type) or fir.is_pointer(variable.type):
             single.attributes[OF_DATA] = UnitAttr()
-        storage = variable if OF_DATA in single.attributes else _storage(variable)
+        storage = variable if OF_DATA in single.attributes else origin(variable)
         single.set_clause("varList", [storage])
         if OF_DATA not in single.attributes and isinstance(storage.owner, _ALLOCAS):
             _delay(storage.owner, single)

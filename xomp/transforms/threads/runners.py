@@ -18,12 +18,12 @@ from xdsl.dialects.llvm import LLVMArrayType, LLVMFunctionType
 from xdsl.ir import Operation, SSAValue
 
 from xomp.abi.runtime import SIGNATURES
+from xomp.analysis.reach import Reach
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr, struct
 from xomp.transforms.threads.constructs import before_exits, on_entry
 from xomp.transforms.threads.libomp import Thread, barrier, fetch_and_add
-from xomp.transforms.threads.reach import Reach
 
 _TABLE, _RUN = ".omp.team_of_thread", ".omp.run_league"
 _MOST_THREADS = 1 << 15

@@ -14,6 +14,7 @@ from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
+from xomp.analysis.reach import Reach, Reaches
 from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
 from xomp.transforms.builder import Builder
@@ -30,7 +31,6 @@ from xomp.transforms.threads.constructs import (
     wsloop_of,
 )
 from xomp.transforms.threads.forks import reduce_in_region
-from xomp.transforms.threads.reach import Reach, Reaches
 
 
 def _is_league_of_one(op: omp.TeamsOp, reach: Reach) -> bool:

@@ -12,12 +12,12 @@ from xdsl.dialects.llvm import LLVMVoidType
 from xdsl.ir import Block, Operation, SSAValue
 
 from xomp.abi.runtime import Cancellable
+from xomp.analysis.reach import Reaches
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
 from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.threads.constructs import enclosing, erase, exits_of, is_device_code, wsloop_of
 from xomp.transforms.threads.libomp import Thread, barrier, fetch_and_add
-from xomp.transforms.threads.reach import Reaches
 
 TRANSPARENT = omp.TaskgroupOp | omp.TargetDataOp
 """Constructs that a barrier may be in."""

@@ -7,12 +7,13 @@ is `SHARED` memory or `GLOBAL` memory. Facts are added until none is new.
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from xdsl.dialects.builtin import i64
+from xdsl.dialects.builtin import IntAttr, i64
 from xdsl.ir import Operation, SSAValue
 
+from xomp.abi import gpu
+from xomp.analysis.call_graph import CallGraph, evident_callee
+from xomp.analysis.structure import ancestors
 from xomp.dialects import llvm, omp
-from xomp.transforms.gpu.hardware import shared_ptr
-from xomp.transforms.gpu.program import Program, callee_name, enclosing_function
 
 Object = SSAValue | str
 GLOBAL, SHARED = "global", "shared"
@@ -37,16 +38,17 @@ def written_address(op: Operation) -> SSAValue | None:
 
 
 class Pointers:
-    def __init__(self, program: Program, kernel: llvm.FuncOp) -> None:
-        self.program = program
+    def __init__(self, graph: CallGraph, kernel: llvm.FuncOp) -> None:
+        self._symbols = graph.symbols.by_name
         self.targets: defaultdict[SSAValue | Operation, set[Object]] = defaultdict(set)
         """Of each value, and of what each function returns."""
         self.contents: defaultdict[Object, set[Object]] = defaultdict(set)
         """The targets of the pointers that each object holds."""
-        ops = list(program.code(kernel))
+        code = (op for op in graph.needed_by(kernel) if not isinstance(op, llvm.GlobalOp))
+        ops = [op for symbol in code for op in symbol.walk()]
         self._integers_point = any(op.name == "llvm.inttoptr" for op in ops)
         named = (op.global_name.string_value() for op in ops if isinstance(op, llvm.AddressOfOp))
-        self._called_indirectly = [program.by_name.get(name) for name in named]
+        self._called_indirectly = [self._symbols.get(name) for name in named]
         self.contents[GLOBAL].add(GLOBAL)
         for parameter in filter(self._may_point, kernel.body.blocks[0].args):
             self.targets[parameter].add(GLOBAL)
@@ -93,8 +95,9 @@ class Pointers:
         elif intrinsic_name(op) in _COPIES:
             self._store(operands[0], self._loaded(operands[1]))
         elif op.name == "llvm.return" and operands:
-            self._add(self.targets[enclosing_function(op)], self.targets[operands[0]])
-        elif isinstance(op, llvm.CallOp) and callee_name(op) != "malloc":
+            function = next(each for each in ancestors(op) if isinstance(each, llvm.FuncOp))
+            self._add(self.targets[function], self.targets[operands[0]])
+        elif isinstance(op, llvm.CallOp) and evident_callee(op) != "malloc":
             self._visit_call(op)
         elif isinstance(op, omp.ReductionClause):
             for copy in op.block_args("reduction_vars"):
@@ -105,8 +108,8 @@ class Pointers:
             self._add(self.targets[op.results[0]], self._result(op))
 
     def _visit_call(self, call: llvm.CallOp) -> None:
-        name = callee_name(call)
-        for callee in [self.program.by_name.get(name)] if name else self._called_indirectly:
+        name = evident_callee(call)
+        for callee in [self._symbols.get(name)] if name else self._called_indirectly:
             if isinstance(callee, llvm.FuncOp) and callee.body.blocks:
                 self._flow(call.operands[call.callee is None :], callee.body.blocks[0].args)
                 for result in call.results:
@@ -117,7 +120,7 @@ class Pointers:
             case "llvm.alloca" | "llvm.call":
                 return {op.results[0]}
             case "llvm.mlir.addressof":
-                is_shared = op.results[0].type == shared_ptr
+                is_shared = op.results[0].type == llvm.LLVMPointerType(IntAttr(gpu.SHARED_SPACE))
                 return {SHARED if is_shared else GLOBAL}
             case "llvm.load":
                 return self._loaded(op.operands[0])
