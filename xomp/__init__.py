@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from xomp.backend.guard.runner import ProgramStopped
     from xomp.dialects import fir, llvm, omp
     from xomp.dialects.diagnostics import CompileError
-    from xomp.rewrite import apply_patterns, pattern
+    from xomp.rewrite import Builder, apply_patterns, pattern
     from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
     from xomp.transforms.pipeline import STAGES
 
 __all__ = [
     "PATTERNS",
     "STAGES",
+    "Builder",
     "CompileError",
     "KernelPattern",
     "Library",
@@ -47,7 +48,7 @@ _HOMES = {
     "xomp.transforms.kernels.patterns": ("PATTERNS", "KernelPattern"),
     "xomp.analysis.map_tree": ("MapNode", "read_trees"),
     "xomp.transforms.pipeline": ("STAGES",),
-    "xomp.rewrite": ("apply_patterns", "pattern"),
+    "xomp.rewrite": ("Builder", "apply_patterns", "pattern"),
 }
 
 

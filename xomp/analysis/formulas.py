@@ -19,13 +19,13 @@ from xdsl.dialects.builtin import IndexType, IntegerType
 from xdsl.ir import Operation, SSAValue
 
 from xomp.analysis.designators import designator
-from xomp.analysis.structure import constant_of
+from xomp.analysis.structure import constant_of, quotient
 from xomp.dialects import fir
 
 _FUNCTIONS: dict[str, Callable[[int, int], int]] = {
     "max": max,
     "min": min,
-    "div": lambda lhs, rhs: abs(lhs) // abs(rhs) * (1 if (lhs < 0) == (rhs < 0) else -1),
+    "div": quotient,
 }
 _LONGEST = 200
 """Characters. A longer formula explains nothing, and formulas can grow exponentially."""

@@ -119,3 +119,8 @@ def constant_of(value: SSAValue | int) -> int | None:
         if isinstance(attribute, IntegerAttr):
             return attribute.value.data
     return None
+
+
+def quotient(lhs: int, rhs: int) -> int:
+    """Rounded towards zero, as Fortran and LLVM do."""
+    return abs(lhs) // abs(rhs) * (1 if (lhs < 0) == (rhs < 0) else -1)

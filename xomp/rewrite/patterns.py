@@ -1,27 +1,41 @@
 """Rewrite patterns that keep source locations, and a driver that applies each once."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, Self, get_type_hints
 
-from xdsl.dialects.builtin import UnknownLoc
+from xdsl.dialects.builtin import ModuleOp, UnknownLoc
 from xdsl.ir import Operation
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
-_Op = TypeVar("_Op", bound=Operation)
+from xomp.dialects.symbols import Symbols
+from xomp.rewrite.builder import Builder
 
 
 @dataclass(frozen=True)
-class Pattern(RewritePattern, Generic[_Op]):
+class Pattern(RewritePattern):
     """An ordinary xDSL pattern. The ops that it inserts take the location of the one it matched."""
 
+    rewrite: Callable[..., None]
     matches: Any
     """An op class, or a union of them."""
-    rewrite: Callable[[_Op, PatternRewriter], None]
+    takes_builder: bool
+    context: tuple[Any, ...] = ()
+
+    def given(self, *context: Any) -> Self:
+        """Binds the function's further parameters, such as an analysis or an option."""
+        return replace(self, context=context)
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
-        if not isinstance(op, self.matches):
+        if isinstance(op, self.matches):
+            self.apply(op, rewriter)
+
+    def apply(
+        self, op: Operation, rewriter: PatternRewriter, symbols: Symbols | None = None
+    ) -> None:
+        if self.takes_builder:
+            self.rewrite(op, Builder.before(op, symbols, rewriter), *self.context)
             return
 
         def locate(inserted: Operation) -> None:
@@ -31,28 +45,59 @@ class Pattern(RewritePattern, Generic[_Op]):
 
         rewriter.operation_insertion_handler.append(locate)
         try:
-            self.rewrite(op, rewriter)  # pyright: ignore[reportArgumentType]
+            self.rewrite(op, rewriter, *self.context)
         finally:
             rewriter.operation_insertion_handler.remove(locate)
 
 
-def pattern(rewrite: Callable[[_Op, PatternRewriter], None]) -> Pattern[_Op]:
-    """Makes a function a pattern for the ops of the type of its first parameter."""
-    return Pattern(next(iter(get_type_hints(rewrite).values())), rewrite)
+def pattern(rewrite: Callable[..., None]) -> Pattern:
+    """Makes a function a pattern for the ops of the type of its first parameter.
+
+    The second is a `PatternRewriter`, or a `Builder` before the op, which works through one.
+    """
+    matches, tool, *_ = (*get_type_hints(rewrite).values(), None)
+    return Pattern(rewrite, matches, takes_builder=tool is Builder)
 
 
-def apply_patterns(root: Operation, patterns: Iterable[Pattern[Any]]) -> None:
+def apply_patterns(
+    root: Operation,
+    patterns: Iterable[RewritePattern],
+    *,
+    backwards: bool = False,
+    symbols: Symbols | None = None,
+) -> None:
     """Offers each op that is under `root` now to the patterns, in order, outer ops first.
 
     Unlike xDSL's walker it does not come back to new ops, so one walk serves a whole table.
+    `backwards` goes from the last op to the first, so inner ones come first. The builders in a
+    module share one index of its symbols, which for `root` may be given.
     """
     table = tuple(patterns)
 
     @cache
-    def patterns_for(kind: type[Operation]) -> list[Pattern[Any]]:
-        return [each for each in table if issubclass(kind, each.matches)]
+    def patterns_for(kind: type[Operation]) -> list[RewritePattern]:
+        return [p for p in table if not isinstance(p, Pattern) or issubclass(kind, p.matches)]
 
-    for op in [op for op in root.walk() if patterns_for(type(op))]:
+    found: list[tuple[Operation, Symbols | None]] = []
+
+    def visit(op: Operation, index: Symbols | None) -> None:
+        for region in op.regions:
+            for block in region.blocks:
+                for child in block.ops:
+                    if patterns_for(type(child)):
+                        found.append((child, index))
+                    if child.regions:
+                        visit(child, Symbols(child) if type(child) is ModuleOp else index)
+
+    symbols = symbols or (Symbols(root) if isinstance(root, ModuleOp) else None)
+    if root.parent is not None and patterns_for(type(root)):
+        found.append((root, symbols))
+    visit(root, symbols)
+    for op, index in reversed(found) if backwards else found:
         for each in patterns_for(type(op)):
-            if root.is_ancestor(op) and op.parent is not None:
+            if op.parent is None or not root.is_ancestor(op):
+                break
+            if isinstance(each, Pattern):
+                each.apply(op, PatternRewriter(op), index)
+            else:
                 each.match_and_rewrite(op, PatternRewriter(op))

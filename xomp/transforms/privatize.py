@@ -25,7 +25,7 @@ from xdsl.passes import ModulePass
 from xomp.abi.layout import align_of, field_offset, llvm_type, size_of, storage_type
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.builder import Builder, ptr, struct
+from xomp.rewrite import Builder, ptr, struct
 from xomp.transforms.threads import allocators
 from xomp.transforms.threads.constructs import (
     before_exits,
@@ -125,7 +125,7 @@ def _in_region(b: Builder, op: omp.PrivateClause, items: Sequence[_Item]) -> Non
 
 def _around_loop(b: Builder, op: omp.LoopWrapper, items: Sequence[_Item]) -> None:
     loop, wsloop = whole_loop(op), wsloop_of(op.loop_nest)
-    b = Builder.before(loop, b.symbols)
+    b = b.ahead_of(loop)
     outer_copies = {
         argument
         for outer in wrappers_of(op)
@@ -141,7 +141,7 @@ def _around_loop(b: Builder, op: omp.LoopWrapper, items: Sequence[_Item]) -> Non
     # No thread may copy a lastprivate variable out before all have copied it in.
     if wsloop and "private_needs_barrier" in op.properties:
         b.insert(omp.BarrierOp.of(location=op.location))
-    after = Builder.after(loop, b.symbols)
+    after = b.behind(loop)
     _destroy(own, [after])
     if wsloop and not wsloop.nowait and any(item.recipe.dealloc_region.blocks for item in own):
         # Copies are finalized before the barrier that ends the loop.
@@ -244,9 +244,11 @@ class PrivatizePass(ModulePass):
         for symbols, constructs in each_module(op):
             for construct in reversed(constructs):
                 if isinstance(construct, omp.PrivateClause):
-                    _privatize(Builder.before(construct, symbols), construct)
+                    _privatize(Builder.before(construct, symbols).in_llvm(), construct)
                 elif isinstance(construct, omp.AllocateDirOp):
-                    allocators.lower_directive(Builder.before(construct, symbols), construct)
+                    allocators.lower_directive(
+                        Builder.before(construct, symbols).in_llvm(), construct
+                    )
                 elif _special_allocators(construct):
                     raise unsupported(f"a user-defined allocator on {construct.name}", construct)
             for recipe in constructs:

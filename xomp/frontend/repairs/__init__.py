@@ -1,7 +1,5 @@
 """Patterns that mend Flang's IR, and turn the marks of the respelling into what they stand for."""
 
-from typing import Any
-
 from xdsl.dialects.builtin import ModuleOp
 
 from xomp.frontend.repairs import (
@@ -19,7 +17,7 @@ from xomp.frontend.repairs import (
 from xomp.frontend.repairs.variants import choose_variants
 from xomp.rewrite import Pattern, apply_patterns
 
-PATTERNS: tuple[Pattern[Any], ...] = (
+PATTERNS: tuple[Pattern, ...] = (
     # Keep one entry on a line.
     *host_clauses.PATTERNS,
     *generic_loop.PATTERNS,

@@ -15,7 +15,7 @@ from xomp.abi.descriptor import Dim
 from xomp.abi.layout import field_offset, is_complex, size_of, storage_type
 from xomp.dialects import fir
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.builder import Operand, ptr
+from xomp.rewrite import Operand, ptr
 from xomp.transforms.codegen.boxes import Box, box_of
 from xomp.transforms.codegen.converter import Converter, Results, rule
 from xomp.transforms.codegen.values import emit
@@ -63,9 +63,9 @@ def slice_of(c: Converter, slice: SSAValue | None) -> Slice:
     if not isinstance(op := slice.owner, fir.SliceOp):
         raise unsupported("a slice that no fir.slice gives", c.location)
     subscripts = [
-        Subscript(c.index(first), None, 1)
+        Subscript(c.as_index(first), None, 1)
         if isinstance(last.owner, fir.UndefOp)
-        else Subscript(c.index(first), c.index(last), c.index(step))
+        else Subscript(c.as_index(first), c.as_index(last), c.as_index(step))
         for first, last, step in zip(*(op.triples[start::3] for start in range(3)), strict=True)
     ]
     return Slice(subscripts, c.indices(op.fields), c.indices(op.substr))
@@ -182,7 +182,7 @@ def _array_coor(c: Converter, op: fir.ArrayCoorOp) -> Results:
 
 @rule
 def _coordinate_of(c: Converter, op: fir.CoordinateOp) -> Results:
-    path = [index if isinstance(index, int) else c.index(index) for index in op.indices]
+    path = [index if isinstance(index, int) else c.as_index(index) for index in op.indices]
     if not isinstance(op.ref.type, fir.BaseBoxType):
         address, type = c.get(op.ref), fir.unwrap_reference(op.ref.type)
     elif rank := fir.rank_of(op.ref.type):

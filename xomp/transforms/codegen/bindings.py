@@ -12,7 +12,7 @@ from xomp.analysis.call_graph import DeviceCode
 from xomp.analysis.references import implementations
 from xomp.dialects import fir
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.builder import ptr
+from xomp.rewrite import ptr
 from xomp.transforms.codegen.boxes import box_of, describe
 from xomp.transforms.codegen.calls import call_for
 from xomp.transforms.codegen.converter import Converter, Results, rule

@@ -10,7 +10,7 @@ from xomp.abi.descriptor import Dim, Field, Kind
 from xomp.abi.layout import storage_type
 from xomp.dialects import fir
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.builder import Operand, ptr
+from xomp.rewrite import Operand, ptr
 from xomp.transforms.codegen.arrays import (
     Slice,
     bounds_of,
@@ -172,7 +172,7 @@ def _box_addr(c: Converter, op: fir.BoxAddrOp) -> Results:
 
 @rule
 def _box_dims(c: Converter, op: fir.BoxDimsOp) -> Results:
-    box, axis = box_of(c, op.val), c.index(op.dim)
+    box, axis = box_of(c, op.val), c.as_index(op.dim)
     return [box.dim(c, axis, part) if op.results[part].first_use else 0 for part in Dim]
 
 
@@ -225,7 +225,7 @@ def _assumed_size_extent(c: Converter, op: fir.AssumedSizeExtentOp) -> Results:
 
 @rule
 def _is_assumed_size_extent(c: Converter, op: fir.IsAssumedSizeExtentOp) -> Results:
-    return c.icmp("eq", c.index(op.val), _ASSUMED_SIZE_EXTENT)
+    return c.icmp("eq", c.as_index(op.val), _ASSUMED_SIZE_EXTENT)
 
 
 @rule

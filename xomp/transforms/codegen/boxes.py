@@ -18,7 +18,7 @@ from xomp.abi.descriptor import Dim, Field
 from xomp.abi.layout import size_of, storage_type
 from xomp.abi.names import link_name, type_description_name
 from xomp.dialects import fir
-from xomp.transforms.builder import Operand, ptr
+from xomp.rewrite import Operand, ptr
 from xomp.transforms.codegen.converter import Converter
 from xomp.transforms.codegen.emitter import Emitter, Mark
 from xomp.transforms.codegen.values import (
@@ -141,7 +141,7 @@ class BuiltBox(Box):
 
     def emit(self, e: Emitter) -> SSAValue:
         if self._address is None:
-            with e.at(self.mark):
+            with e.back_at(self.mark):
                 self._address = e.alloca(storage_type(self.type))
                 self.write(e, self._address, {})
         return self._address

@@ -11,7 +11,7 @@ from xomp.abi.calls import is_unsigned
 from xomp.abi.layout import is_integer, llvm_type
 from xomp.dialects import fir, llvm
 from xomp.dialects.diagnostics import place_of, unsupported
-from xomp.transforms.builder import ptr
+from xomp.rewrite import ptr
 from xomp.transforms.codegen.bindings import type_info
 from xomp.transforms.codegen.boxes import box_of, describe
 from xomp.transforms.codegen.converter import Converter, rule, wrap

@@ -21,7 +21,7 @@ from xomp.abi.names import link_name
 from xomp.analysis.addresses import Link, origin
 from xomp.dialects import fir, llvm
 from xomp.dialects.diagnostics import CompileError
-from xomp.transforms.builder import ptr
+from xomp.rewrite import ptr
 from xomp.transforms.codegen.boxes import LoadedBox, stored_form
 from xomp.transforms.codegen.converter import Converter, Results, rule, rule_for
 from xomp.transforms.codegen.emitter import llvm_facts

@@ -24,7 +24,7 @@ from xomp.abi.layout import size_of
 from xomp.abi.names import link_name
 from xomp.dialects import fir, llvm
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.codegen.calls import IndirectCalls, abi_properties, convention_of
 from xomp.transforms.codegen.converter import Converter, Results, rule
 from xomp.transforms.codegen.values import Address

@@ -18,7 +18,7 @@ from xomp.abi.calls import is_unsigned
 from xomp.abi.layout import LayoutError, is_integer, llvm_type
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Operand
+from xomp.rewrite import Operand
 from xomp.transforms.codegen.emitter import Emitter
 from xomp.transforms.codegen.values import Value, Zero, emit
 
@@ -139,14 +139,14 @@ class Converter(Emitter):
     def get_all(self, olds: Iterable[SSAValue]) -> list[SSAValue]:
         return [self.get(old) for old in olds]
 
-    def index(self, old: SSAValue) -> Operand:
+    def as_index(self, old: SSAValue) -> Operand:
         """An integer as an `i64`."""
         if isinstance(value := self[old], int | Zero):
             return value if isinstance(value, int) else 0
         return self.resize(self.get(old), i64, not is_unsigned(old.type))
 
     def indices(self, olds: Iterable[SSAValue]) -> list[Operand]:
-        return [self.index(old) for old in olds]
+        return [self.as_index(old) for old in olds]
 
     def fit(self, value: Operand, result: SSAValue) -> Operand:
         """An integer at the width of an op's result."""

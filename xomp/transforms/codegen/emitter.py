@@ -1,8 +1,8 @@
 """A builder for code that is written once, from start to end.
 
-It adds three things to `Builder`. Constants and fixed-size allocas collect at the start of their
-frame, each constant once. Index arithmetic folds, since most bounds and strides are known. And a
-place can be marked, so that code which turns out to be needed is put there later.
+It adds two things to `Builder`. Constants and fixed-size allocas collect at the start of their
+frame, each constant once. And a place can be marked, so that code which turns out to be needed is
+put there later.
 """
 
 from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
@@ -18,7 +18,7 @@ from xdsl.traits import NoMemoryEffect
 from xomp.abi.layout import is_integer
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, ptr
 
 
 @irdl_op_definition
@@ -53,12 +53,10 @@ class Emitter(Builder):
 
     @contextmanager
     def inside(self, block: Block, next_op: Operation | None = None) -> Generator[None]:
-        """Builds elsewhere for a while."""
-        cursor, location, frame = (self.block, self.next_op), self.location, self.frame
-        self.move_to(block, next_op)
-        yield
-        self.move_to(*cursor)
-        self.location, self.frame = location, frame
+        frame = self.frame
+        with super().inside(block, next_op):
+            yield
+        self.frame = frame
 
     @contextmanager
     def new_frame(self, entry: Block) -> Generator[None]:
@@ -66,7 +64,7 @@ class Emitter(Builder):
             frame = self.frame = Frame()
             yield
             self.move_to(entry, entry.first_op)
-            self._take_ops(frame.prologue)
+            self.take(frame.prologue.ops)
             for anchor in frame.anchors:
                 anchor.detach()
 
@@ -77,7 +75,7 @@ class Emitter(Builder):
         return Mark(anchor, self.frame)
 
     @contextmanager
-    def at(self, mark: Mark) -> Generator[None]:
+    def back_at(self, mark: Mark) -> Generator[None]:
         assert mark.anchor.parent is not None
         with self.inside(mark.anchor.parent, mark.anchor):
             self.location, self.frame = mark.anchor.location, mark.frame
@@ -128,59 +126,16 @@ class Emitter(Builder):
         if self.frame.dynamic_allocas == before:
             return
         self.frame.dynamic_allocas = before
-        with self.at(start):
+        with self.back_at(start):
             top = self.intrinsic("llvm.stacksave", (), ptr).results
         for end in [self] if exits is None else [Builder.before(op, self.symbols) for op in exits]:
             end.intrinsic("llvm.stackrestore", top)
-
-    # Index arithmetic, which does not overflow
-
-    def plus(self, lhs: Operand, rhs: Operand) -> Operand:
-        if isinstance(lhs, int) and isinstance(rhs, int):
-            return lhs + rhs
-        return rhs if lhs == 0 else lhs if rhs == 0 else self.add(lhs, rhs, nsw=True)
-
-    def minus(self, lhs: Operand, rhs: Operand) -> Operand:
-        if isinstance(lhs, int) and isinstance(rhs, int):
-            return lhs - rhs
-        return 0 if lhs is rhs else lhs if rhs == 0 else self.sub(lhs, rhs, nsw=True)
-
-    def times(self, *factors: Operand) -> Operand:
-        known, unknown = 1, list[SSAValue]()
-        for factor in factors:
-            if isinstance(factor, int):
-                known *= factor
-            else:
-                unknown.append(factor)
-        if not known or not unknown:
-            return known
-        product = unknown[0]
-        for factor in (*unknown[1:], *([known] if known != 1 else [])):
-            product = self.mul(product, factor, nsw=True)
-        return product
-
-    def at_least(self, value: Operand, least: int) -> Operand:
-        return max(value, least) if isinstance(value, int) else self.max(value, least)
-
-    def trip_count(self, first: Operand, last: Operand, step: Operand) -> Operand:
-        """The length of `first:last:step`; not positive if that is empty."""
-        if step == 1 and isinstance(first, int):
-            return self.minus(last, first - 1)
-        span = self.plus(self.minus(last, first), step)
-        if isinstance(span, int) and isinstance(step, int) and step:
-            return max(span // step, 0)
-        return span if step == 1 else self.binary("sdiv", span, step)
 
     # Memory and calls
 
     def clear(self, address: SSAValue, size: Operand) -> None:
         arguments = (address, self.const(0, i8), self.const(size), self.const(0, i1))
         self.intrinsic("llvm.memset", arguments)
-
-    def call_library(self, name: str, output: Attribute | None, *arguments: SSAValue) -> Operation:
-        """Calls a C function whose parameters have the types of these arguments."""
-        signature = llvm.LLVMFunctionType([argument.type for argument in arguments], output)
-        return self.call(name, signature, arguments)
 
     def allocate(self, size: Operand) -> SSAValue:
         """Heap memory. Even an empty array gets an address, as null means "not allocated"."""

@@ -8,7 +8,7 @@ from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xomp.abi.layout import llvm_type, storage_type
 from xomp.dialects import fir
 from xomp.dialects.diagnostics import CompileError
-from xomp.transforms.builder import Operand, ptr
+from xomp.rewrite import Operand, ptr
 from xomp.transforms.codegen.converter import Converter, Results, rule, rule_for
 from xomp.transforms.codegen.values import Value
 
@@ -73,7 +73,7 @@ def _do_loop(c: Converter, op: fir.DoLoopOp) -> Results:
 @rule
 def _iterate_while(c: Converter, op: fir.IterWhileOp) -> Results:
     has_index = op.finalValue is not None
-    last, step = c.index(op.upperBound), c.index(op.step)
+    last, step = c.as_index(op.upperBound), c.as_index(op.step)
 
     def goes_on(state: Sequence[SSAValue]) -> SSAValue:
         if isinstance(step, int):

@@ -6,7 +6,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xomp.abi.layout import llvm_type, size_of, storage_type
 from xomp.dialects import fir
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import ptr
+from xomp.rewrite import ptr
 from xomp.transforms.codegen.arrays import allocation_size, element_count
 from xomp.transforms.codegen.boxes import BuiltBox, LoadedBox, stored_form
 from xomp.transforms.codegen.calls import Procedure
@@ -85,7 +85,7 @@ def _char_convert(c: Converter, op: fir.CharConvertOp) -> None:
         storage_type(fir.IntegerType(type.kind)) if isinstance(type, fir.CharacterType) else i8
         for type in types
     )
-    with c.loop(0, c.index(count)) as index:
+    with c.loop(0, c.as_index(count)) as index:
         code = c.load(read, c.gep(read, c.get(source), index))
         c.store(c.resize(code, written, signed=False), c.gep(written, c.get(target), index))
 

@@ -17,7 +17,7 @@ from xomp.abi.layout import is_memref, llvm_type, size_of, storage_type
 from xomp.abi.names import link_name
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import Operand, ptr
+from xomp.rewrite import Operand, ptr
 from xomp.transforms.codegen.arrays import contiguous_strides, dot
 from xomp.transforms.codegen.converter import Converter, Results, rule
 from xomp.transforms.codegen.globals import define_global, literal
@@ -148,7 +148,7 @@ def _get_global(c: Converter, op: memref.GetGlobalOp) -> Results:
 
 @rule
 def _dim(c: Converter, op: memref.DimOp) -> Results:
-    sizes, wanted = view_of(c, op.source).sizes, c.index(op.index)
+    sizes, wanted = view_of(c, op.source).sizes, c.as_index(op.index)
     if isinstance(wanted, int) and 0 <= wanted < len(sizes):
         return known(c, [sizes[wanted]])
     size: Operand = 0
@@ -216,7 +216,7 @@ def _subview(c: Converter, op: memref.SubviewOp) -> Results:
 @rule
 def _view(c: Converter, op: memref.ViewOp) -> Results:
     type = _result_type(op)
-    address = c.offset(data_address(c, op.source), c.index(op.byte_shift))
+    address = c.offset(data_address(c, op.source), c.as_index(op.byte_shift))
     return _dense(c, type, address, _mixed(c, type.get_shape(), op.sizes))
 
 

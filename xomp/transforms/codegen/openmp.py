@@ -7,7 +7,7 @@ from xdsl.utils.hints import isa
 from xomp.abi.layout import LayoutError, is_memref, llvm_type, size_of, storage_type
 from xomp.abi.names import link_name
 from xomp.dialects import omp
-from xomp.transforms.builder import ptr
+from xomp.rewrite import ptr
 from xomp.transforms.codegen.arrays import allocation_size
 from xomp.transforms.codegen.converter import Converter, Results, rule, rule_for
 from xomp.transforms.codegen.tasks import pack_boxes, unpacked_boxes

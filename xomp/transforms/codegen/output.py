@@ -10,7 +10,7 @@ from xomp.abi.calls import is_unsigned
 from xomp.abi.layout import is_integer
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import ptr
+from xomp.rewrite import ptr
 from xomp.transforms.codegen.converter import Converter, rule, rule_for
 from xomp.transforms.codegen.scalars import convert_real
 
@@ -26,7 +26,7 @@ def _print(c: Converter, text: str, olds: Sequence[SSAValue], real: str = "%f") 
         if isinstance(value.type, AnyFloat):
             conversion, value = real, convert_real(c, value, f64)
         elif is_integer(value.type) and value.type.bitwidth <= i64.bitwidth:
-            conversion, value = "%lu" if is_unsigned(old.type) else "%ld", c.const(c.index(old))
+            conversion, value = "%lu" if is_unsigned(old.type) else "%ld", c.const(c.as_index(old))
         else:
             raise unsupported(f"printing a value of type {old.type}", c.location)
         format += conversion + tail

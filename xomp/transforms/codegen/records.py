@@ -99,7 +99,7 @@ def _string_lit(c: Converter, op: fir.StringLitOp) -> Results:
 
 @rule
 def _emboxchar(c: Converter, op: fir.EmboxCharOp) -> Results:
-    return compose(c, BOXCHAR, c[op.memref], c.index(op.len))
+    return compose(c, BOXCHAR, c[op.memref], c.as_index(op.len))
 
 
 def _length(c: Converter, boxchar: SSAValue, result: SSAValue) -> Value:

@@ -24,7 +24,7 @@ from xomp.abi.layout import is_complex, is_integer, is_memref, llvm_type
 from xomp.analysis.structure import constant_of
 from xomp.dialects import fir, llvm
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import ptr
+from xomp.rewrite import ptr
 from xomp.transforms.codegen.converter import Converter, Results, rule, rule_for, wrap
 from xomp.transforms.codegen.values import Constant, Value, Zero, compose, emit, member
 from xomp.transforms.codegen.views import data_address, view_of_address

@@ -27,7 +27,7 @@ from xdsl.utils.hints import isa
 from xomp.abi.layout import field_offset, is_integer, size_of, storage_type
 from xomp.dialects import llvm
 from xomp.dialects.standard.constants import float_bits, is_wide
-from xomp.transforms.builder import Operand, ptr
+from xomp.rewrite import Operand, ptr
 from xomp.transforms.codegen.emitter import Emitter, Mark
 
 LARGEST_IN_REGISTERS = 32
@@ -127,7 +127,7 @@ class Loaded(Deferred):
     def read(self, e: Emitter, offset: int, type: Attribute) -> SSAValue:
         key = (offset, id(type))
         if key not in self._known:
-            with e.at(self.mark):
+            with e.back_at(self.mark):
                 address = e.offset(self.address, offset, inbounds=True)
                 self._known[key] = e.value("llvm.load", (address,), type, **self.facts)
         return self._known[key]
@@ -138,7 +138,7 @@ class Loaded(Deferred):
     def copy(self, e: Emitter) -> SSAValue:
         """The address of a copy that nothing changes."""
         if "copy" not in self._known:
-            with e.at(self.mark):
+            with e.back_at(self.mark):
                 self._known["copy"] = e.alloca(storage_type(self.type))
                 e.copy(self._known["copy"], self.address, self.size(e))
         return self._known["copy"]
@@ -234,7 +234,7 @@ class Composite(Deferred):
 
     def emit(self, e: Emitter) -> SSAValue:
         if self._emitted is None:
-            with e.at(self.mark):
+            with e.back_at(self.mark):
                 self._emitted = self._build(e, self.parts)
         return self._emitted
 

@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 
 from xomp.abi.layout import is_memref, llvm_type, static_strides
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import Operand, ptr
+from xomp.rewrite import Operand, ptr
 from xomp.transforms.codegen.converter import Converter
 from xomp.transforms.codegen.emitter import Emitter
 from xomp.transforms.codegen.values import Deferred, Value, emit

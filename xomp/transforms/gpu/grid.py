@@ -14,7 +14,7 @@ from xomp.abi import gpu, offload
 from xomp.analysis.call_graph import evident_callee
 from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
-from xomp.transforms.builder import Builder, Operand
+from xomp.rewrite import Builder, Operand
 from xomp.transforms.offload.launch import (
     ARGUMENTS_OPERAND,
     SIZE_FIELDS,

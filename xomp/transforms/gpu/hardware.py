@@ -9,7 +9,7 @@ from xdsl.utils.hints import isa
 
 from xomp.abi import gpu
 from xomp.dialects import llvm
-from xomp.transforms.builder import Builder, ptr, struct
+from xomp.rewrite import Builder, ptr, struct
 
 shared_ptr = llvm.LLVMPointerType(IntAttr(gpu.SHARED_SPACE))
 

@@ -19,7 +19,7 @@ from xomp.analysis.points_to import intrinsic_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, place_of, unsupported
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, ptr
 from xomp.transforms.gpu import maths
 from xomp.transforms.gpu.hardware import ordering, ordering_of
 from xomp.transforms.gpu.program import PLANNED, Program

@@ -14,7 +14,7 @@ from xdsl.ir import SSAValue
 from xomp.abi import gpu
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.gpu import reductions
 from xomp.transforms.gpu.hardware import register
 from xomp.transforms.gpu.team import Setting, Team

@@ -18,7 +18,7 @@ from xomp.analysis.call_graph import evident_callee
 from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.gpu import forks, loops, synchronization
 from xomp.transforms.gpu.program import SEQUENTIAL, Program, kernel_type
 from xomp.transforms.gpu.queries import DEEPEST_LEVEL, ROUTINES

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Block, SSAValue
 
 from xomp.abi import gpu
 from xomp.dialects import llvm
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 
 _NAMES = """acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc exp
     exp10 exp2 expm1 fabs floor fma fmax fmin fmod hypot j0 j1 jn ldexp lgamma llrint llround log

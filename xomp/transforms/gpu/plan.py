@@ -21,7 +21,7 @@ from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.gpu.grid import Demands, size_launch
 from xomp.transforms.gpu.program import PLANNED, Program, kernel_type
 from xomp.transforms.offload.launch import COUNTS_TRIPS, LAUNCH, REGION_ID_OPERAND

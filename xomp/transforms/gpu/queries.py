@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 from xomp.abi import gpu, offload
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.symbols import set_visibility
-from xomp.transforms.builder import Builder, Operand
+from xomp.rewrite import Builder, Operand
 from xomp.transforms.gpu.hardware import register
 from xomp.transforms.gpu.team import Setting, Team
 

@@ -18,7 +18,7 @@ from xomp.abi.descriptor import Dim, Field
 from xomp.abi.layout import align_of, size_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, ptr
 from xomp.transforms.gpu import hardware
 from xomp.transforms.gpu.team import Team
 from xomp.transforms.threads.atomics import lower_atomic

@@ -18,7 +18,7 @@ from xomp.abi.layout import size_of
 from xomp.analysis.points_to import GLOBAL, SHARED, Object, Pointers
 from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.gpu.hardware import ordering_of, shared_ptr, shared_variable
 from xomp.transforms.gpu.program import SEQUENTIAL, Program, enclosing_function
 from xomp.transforms.threads.constructs import erase

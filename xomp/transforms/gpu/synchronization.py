@@ -6,7 +6,7 @@ from xdsl.dialects.builtin import i32
 
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.gpu import hardware
 from xomp.transforms.gpu.team import Team
 from xomp.transforms.threads import atomics

@@ -16,7 +16,7 @@ from xdsl.ir import SSAValue
 
 from xomp.abi import gpu
 from xomp.dialects import llvm, omp
-from xomp.transforms.builder import Builder, Operand
+from xomp.rewrite import Builder, Operand
 from xomp.transforms.gpu import hardware
 from xomp.transforms.gpu.hardware import register
 

@@ -13,7 +13,7 @@ from xdsl.ir import Attribute, SSAValue
 from xomp.abi.descriptor import Dim, Field, dim_offset
 from xomp.abi.layout import size_of
 from xomp.dialects import fir
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 
 
 def dim_address(b: Builder, descriptor: SSAValue, dimension: int, part: Dim) -> SSAValue:

@@ -15,7 +15,7 @@ from xomp.abi.descriptor import Dim
 from xomp.abi.layout import size_of, storage_type
 from xomp.dialects import fir
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.inline_runtime.arrays import Array, dim_address, elements
 from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site, has_known_rank
 

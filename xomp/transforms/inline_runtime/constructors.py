@@ -10,7 +10,7 @@ from xomp.abi.layout import field_offset, size_of
 from xomp.abi.names import type_description_name
 from xomp.dialects import fir
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr, struct
+from xomp.rewrite import Builder, ptr, struct
 from xomp.transforms.inline_runtime.arrays import dim_address, elements
 from xomp.transforms.inline_runtime.assignment import is_flat
 from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site, has_known_rank

@@ -18,7 +18,7 @@ from xomp.abi.layout import llvm_type
 from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import fir, omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.inline_runtime import assignment, constructors, intrinsics
 from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site
 from xomp.transforms.stage import Device

@@ -24,7 +24,7 @@ from xdsl.ir import Attribute, SSAValue
 from xomp.abi.layout import storage_type
 from xomp.dialects import fir
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.inline_runtime.arrays import Array, elements
 from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site, has_known_rank
 

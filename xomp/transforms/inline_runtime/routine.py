@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.dialects import fir, llvm
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.inline_runtime.arrays import Array
 
 FATAL_ERROR = "_FortranAReportFatalUserError"

@@ -17,8 +17,8 @@ from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols
+from xomp.rewrite import Builder, Operand, ptr
 from xomp.rewrite.maps import erase_construct
-from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.offload.device_module import modules_of
 from xomp.transforms.offload.entries import Entry, Flattener, label
 from xomp.transforms.offload.placement import Placement, place, readable

@@ -16,8 +16,8 @@ from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols
+from xomp.rewrite import Builder
 from xomp.rewrite.maps import erase_unused_maps
-from xomp.transforms.builder import Builder
 from xomp.transforms.offload.entries import is_whole_variable
 from xomp.transforms.offload.placement import Placement, place, readable
 

@@ -12,7 +12,7 @@ from xomp.abi.names import link_name
 from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols, set_visibility, symbol_name
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.offload.pointer_calls import called_signatures, pointed_to, signature_of
 from xomp.transforms.stage import Device
 

@@ -22,7 +22,7 @@ from xomp.analysis.map_tree import MapNode
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.transforms.builder import Builder, Operand
+from xomp.rewrite import Builder, Operand
 from xomp.transforms.offload.placement import POINTER_SIZE, Placement, both, mapper_of
 from xomp.transforms.offload.sections import Section
 

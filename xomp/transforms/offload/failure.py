@@ -3,7 +3,7 @@
 from xdsl.ir import SSAValue
 
 from xomp.dialects.diagnostics import place_of
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 
 _STDERR = 2
 

@@ -15,7 +15,7 @@ from xomp.analysis.call_graph import CallGraph, evident_callee, reachable
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import CompileError, place_of
 from xomp.dialects.symbols import Symbols, symbol_name
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.inline_runtime.routine import FATAL_ERROR
 from xomp.transforms.offload.device_module import (
     QUERIES,

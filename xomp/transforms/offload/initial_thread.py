@@ -13,7 +13,7 @@ from xdsl.ir import Region, SSAValue
 
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr, struct
+from xomp.rewrite import Builder, ptr, struct
 from xomp.transforms.offload.failure import fail
 
 _SETS_CONTROL_VARIABLE = re.compile(r"omp_set_(?!(nest_)?lock)\w+")

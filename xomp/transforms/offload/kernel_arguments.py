@@ -16,7 +16,7 @@ from xomp.abi.map_types import MapType
 from xomp.analysis.map_tree import MapNode, read_trees
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.offload.entries import Entry, Flattener, label
 from xomp.transforms.offload.map_arrays import Literal
 from xomp.transforms.offload.placement import (

@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 from xomp.abi import offload
 from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
-from xomp.transforms.builder import Builder, Operand
+from xomp.rewrite import Builder, Operand
 from xomp.transforms.offload.failure import fail
 from xomp.transforms.offload.map_arrays import MapArrays
 

@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 
 from xomp.abi.map_types import MAX_MEMBER_OF, MapType, member_of
 from xomp.dialects import llvm
-from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, ptr
 from xomp.transforms.offload.entries import Entry
 from xomp.transforms.offload.placement import POINTER_SIZE
 

@@ -26,8 +26,8 @@ from xomp.analysis.map_tree import MapNode, read_trees
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
+from xomp.rewrite import Builder, Operand, ptr
 from xomp.rewrite.maps import erase_construct
-from xomp.transforms.builder import Builder, Operand, ptr
 from xomp.transforms.offload.entries import MODIFIERS, MOTION, Entry, Flattener, map_type_of
 from xomp.transforms.offload.placement import both, mapper_function, place_in_mapper
 

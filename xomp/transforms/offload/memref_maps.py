@@ -9,8 +9,8 @@ from xomp.abi import layout
 from xomp.analysis.map_tree import MapNode, arguments_of, read_trees
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
+from xomp.rewrite import Builder, ptr
 from xomp.rewrite.maps import erase_unused_maps
-from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.offload.fir_maps import MapBuilder
 
 _SIZES, _STRIDES = 1, 2
@@ -39,7 +39,7 @@ def _bounds(b: Builder, node: MapNode, fields: SSAValue, type: MemRefType) -> li
 
 
 def _as_descriptor(node: MapNode, type: MemRefType, symbols: Symbols) -> MapNode:
-    b, maps = Builder.before(node.op, symbols), MapBuilder(node.op)
+    b, maps = Builder.before(node.op, symbols).in_llvm(), MapBuilder(node.op)
     fields = b.cast(node.op.var_ptr, layout.llvm_type(type))
     slot = b.alloca(fields.type)
     b.store(fields, slot)
@@ -73,7 +73,11 @@ def expand_memrefs(construct: omp.OpenMPOp, clause: str, symbols: Symbols) -> No
             if value is old:
                 address = Rewriter.replace_value_with_new_type(argument, ptr)
                 users = list(address.uses)
-                b = Builder.before(construct, symbols).at_start(construct.regions[0].blocks[0])
+                b = (
+                    Builder.before(construct, symbols)
+                    .in_llvm()
+                    .at_start(construct.regions[0].blocks[0])
+                )
                 memref = b.cast(b.load(layout.llvm_type(type), address), type)
                 for use in users:
                     use.operation.operands[use.index] = memref

@@ -19,8 +19,8 @@ from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols, set_visibility, symbol_name
+from xomp.rewrite import Builder, ptr
 from xomp.rewrite.maps import erase_construct
-from xomp.transforms.builder import Builder, ptr
 from xomp.transforms.offload.device_module import Closure, DeviceModule
 from xomp.transforms.offload.entries import Entry
 from xomp.transforms.offload.host_code import redirect_calls, refuse_host_calls

@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import i1, i64
 from xdsl.ir import SSAValue
 
 from xomp.dialects import llvm
-from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, ptr
 from xomp.transforms.offload.presence import is_present
 
 _FIND, _ADMITS = "xomp.part.find", "xomp.part.admits"

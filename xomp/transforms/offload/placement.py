@@ -16,7 +16,7 @@ from xomp.abi import descriptor, layout
 from xomp.analysis.map_tree import FIELD_OFFSETS, OPTIONAL, MapNode
 from xomp.dialects import llvm
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, ptr
 from xomp.transforms.offload.failure import fail
 from xomp.transforms.offload.parts import admits, find_part
 from xomp.transforms.offload.sections import Folder, Section

@@ -12,7 +12,7 @@ from xdsl.ir import Block, SSAValue
 
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.offload.fir_maps import INDEX, MapBuilder
 
 _IS_PRESENT = "xomp.is_present"

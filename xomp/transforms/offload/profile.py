@@ -10,7 +10,7 @@ from xdsl.passes import ModulePass
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import place_of
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 
 SWITCH = "XOMP_PROFILE"
 """The program logs on stderr while this is in its environment."""

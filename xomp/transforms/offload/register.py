@@ -16,7 +16,7 @@ from xdsl.passes import ModulePass
 from xomp.abi import layout, offload
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, Operand
+from xomp.rewrite import Builder, Operand
 from xomp.transforms.offload.device_module import Closure, device_module_of, shares_memory
 from xomp.transforms.offload.failure import fail
 

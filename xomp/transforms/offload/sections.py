@@ -10,7 +10,7 @@ from xomp.abi import layout
 from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError
-from xomp.transforms.builder import Builder, Operand
+from xomp.rewrite import Builder, Operand
 
 
 class Folder:

@@ -22,7 +22,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi.map_types import TOKEN_BIT, MapType
 from xomp.dialects import llvm
-from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, ptr
 from xomp.transforms.offload.device_module import shares_memory
 from xomp.transforms.offload.entries import Entry
 from xomp.transforms.offload.presence import is_present

@@ -12,7 +12,7 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 
 
 def _wrap_in_one_team(target: omp.TargetOp, symbols: Symbols) -> omp.TeamsOp:

@@ -10,7 +10,7 @@ from xomp.abi import offload
 from xomp.abi.map_types import MapType
 from xomp.dialects import omp
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.transforms.builder import Builder, Operand
+from xomp.rewrite import Builder, Operand
 from xomp.transforms.offload.entries import MOTION, Entry, is_refreshed, label, map_type_of
 from xomp.transforms.offload.map_arrays import MapArrays, build_arrays
 from xomp.transforms.offload.placement import Placement, mapper_of

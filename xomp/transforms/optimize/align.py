@@ -20,7 +20,7 @@ from xomp.analysis.call_graph import callee_of
 from xomp.analysis.structure import constant_of, descendants
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 
 SMALLEST = 4096
 LARGEST = 4 << 20

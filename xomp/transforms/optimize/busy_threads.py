@@ -13,7 +13,7 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads.constructs import each_module
 
 _START_UP = ".omp.keep_threads_busy"

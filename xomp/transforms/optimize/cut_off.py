@@ -21,7 +21,7 @@ from xomp.analysis.call_graph import CallGraph, callee_of
 from xomp.analysis.structure import ancestors, constant_of, descendants
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols, set_visibility
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.threads.constructs import each_module, erase, on_entry
 from xomp.transforms.threads.iterations import inline_iteration
 

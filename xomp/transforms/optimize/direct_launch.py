@@ -25,7 +25,7 @@ from xomp.analysis.outside import reached_from_outside
 from xomp.analysis.structure import descendants
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.offload.device_module import device_module_of
 from xomp.transforms.offload.launch import LAUNCH, REGION_ID_OPERAND
 from xomp.transforms.offload.register import DESCRIPTOR, region_id_name

@@ -13,7 +13,7 @@ from xomp.abi import offload
 from xomp.abi.map_types import MAX_MEMBER_OF, MEMBER_OF_SHIFT, MapType
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, Operand, ptr, struct
+from xomp.rewrite import Builder, Operand, ptr, struct
 from xomp.transforms.offload.entries import MOTION
 from xomp.transforms.offload.placement import POINTER_SIZE
 

@@ -13,8 +13,8 @@ from xomp.abi.runtime import LAST_PREDEFINED_ALLOCATOR
 from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import Builder, Operand, ptr
-from xomp.transforms.scopes import allocation_block
+from xomp.rewrite import Builder, Operand, ptr
+from xomp.rewrite.frames import allocation_block
 from xomp.transforms.threads.constructs import erase, is_device_code, is_exit, on_entry
 from xomp.transforms.threads.task_reductions import data_size
 

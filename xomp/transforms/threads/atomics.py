@@ -15,7 +15,7 @@ from xomp.abi.layout import size_of
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.llvm import AtomicBinOp, AtomicOrdering
-from xomp.transforms.builder import Builder, struct
+from xomp.rewrite import Builder, struct
 from xomp.transforms.threads.constructs import erase, is_exit
 
 Lock = Callable[[Builder], AbstractContextManager[object]]

@@ -17,7 +17,7 @@ from xdsl.ir import Block, Operation, Region
 from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads.constructs import (
     apply_handlers,
     building_in,

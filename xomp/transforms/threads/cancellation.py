@@ -20,7 +20,7 @@ from xomp.abi.runtime import Cancellable
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads.constructs import (
     each_module,
     enclosing,

@@ -12,7 +12,7 @@ from xdsl.ir import Operation, SSAValue
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads.constructs import empty_region, erase, on_entry
 from xomp.transforms.threads.iterations import inline_iteration
 

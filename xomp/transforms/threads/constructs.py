@@ -9,7 +9,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 
 Handlers = Mapping[type[Operation], Callable[[Builder, Any], None]]
 """What to do with each class of op. A handler's builder stands just before the op."""
@@ -93,13 +93,13 @@ def on_entry(b: Builder, region: Region) -> Builder:
     """A builder at the start of a region, past the allocas that must stay in its first block."""
     block = region.blocks[0]
     start = (op for op in block.ops if op.name not in ("llvm.alloca", "llvm.mlir.constant"))
-    return Builder(b.symbols, block, b.location, next(start, None))
+    return b.at(block, next(start, None))
 
 
 def before_exits(b: Builder, region: Region) -> Iterator[Builder]:
     for exit in exits_of(region):
         assert exit.parent is not None
-        yield Builder(b.symbols, exit.parent, b.location, exit)
+        yield b.ahead_of(exit)
 
 
 def empty_region(location: LocationAttr) -> Region:

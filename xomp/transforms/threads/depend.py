@@ -14,7 +14,7 @@ from xdsl.ir import SSAValue
 from xomp.abi.layout import size_of
 from xomp.abi.runtime import ALL_MEMORY, DEPENDENCE, DependenceKind
 from xomp.dialects import omp
-from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, ptr
 from xomp.transforms.threads.constructs import erase
 
 _Depend = omp.ClauseTaskDepend

@@ -13,7 +13,7 @@ from xdsl.ir import SSAValue
 from xomp.abi.runtime import DOACROSS_DIMENSION
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads.constructs import before_exits, constructs_in, erase, on_entry
 from xomp.transforms.threads.iterations import Iterations
 from xomp.transforms.threads.libomp import Thread

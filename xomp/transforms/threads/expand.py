@@ -15,7 +15,7 @@ from xdsl.utils.hints import isa
 
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads import canonical_loops
 from xomp.transforms.threads.constructs import (
     Handlers,

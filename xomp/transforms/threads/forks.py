@@ -7,7 +7,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi.runtime import ProcBind
 from xomp.dialects import llvm, omp
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.threads.constructs import before_exits, erase, on_entry, remove_clause
 from xomp.transforms.threads.libomp import Thread, combine_copies, create_copies
 from xomp.transforms.threads.outline import Captures, helper_function

@@ -15,7 +15,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
-from xomp.transforms.builder import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, ptr
 from xomp.transforms.threads.constructs import erase
 from xomp.transforms.threads.outline import Captures, defining_block
 

@@ -19,7 +19,7 @@ from xdsl.passes import ModulePass
 
 from xomp.analysis.addresses import Link, origin
 from xomp.dialects import fir, omp
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads.constructs import (
     apply_handlers,
     before_exits,

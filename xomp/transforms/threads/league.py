@@ -16,7 +16,7 @@ from xomp.analysis.reach import Reach, Reaches
 from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, Operand
+from xomp.rewrite import Builder, Operand
 from xomp.transforms.threads import observers
 from xomp.transforms.threads.constructs import constructs_in, enclosing
 from xomp.transforms.threads.runners import Shape

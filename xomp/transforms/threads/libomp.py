@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 
 from xomp.abi import runtime
 from xomp.dialects.llvm import AtomicBinOp, AtomicOrdering
-from xomp.transforms.builder import Builder, Operand
+from xomp.rewrite import Builder, Operand
 from xomp.transforms.threads.reductions import Reduction
 
 

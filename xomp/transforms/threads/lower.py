@@ -16,7 +16,7 @@ from xomp.analysis.reach import Reaches
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads import (
     atomics,
     forks,

@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 from xomp.analysis.addresses import origin
 from xomp.analysis.reach import Reach, Reaches
 from xomp.dialects import llvm, omp
-from xomp.transforms.builder import ptr
+from xomp.rewrite import ptr
 from xomp.transforms.threads.constructs import enclosing
 
 _SAME_IN_LIBOMPS_LEAGUE = re.compile(

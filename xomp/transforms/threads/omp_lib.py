@@ -13,7 +13,7 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 
 # The default memory space has another number in the older libomp that Debian pairs with Flang 22.
 # The low-latency space has one number in both, and is the same ordinary memory.

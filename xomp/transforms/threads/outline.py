@@ -11,7 +11,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from xomp.dialects import llvm
 from xomp.dialects.symbols import symbol_name
-from xomp.transforms.builder import Builder, struct
+from xomp.rewrite import Builder, struct
 
 _CONSTANTS = frozenset(
     f"llvm.mlir.{name}" for name in ("addressof", "constant", "poison", "undef", "zero")

@@ -21,7 +21,7 @@ from xomp.abi.runtime import SIGNATURES
 from xomp.analysis.reach import Reach
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr, struct
+from xomp.rewrite import Builder, ptr, struct
 from xomp.transforms.threads.constructs import before_exits, on_entry
 from xomp.transforms.threads.libomp import Thread, barrier, fetch_and_add
 

@@ -7,7 +7,7 @@ exclusive one second. Iterations run in order, so one thread of the team takes t
 
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads.constructs import (
     before_exits,
     erase,

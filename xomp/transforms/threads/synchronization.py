@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 from xomp.abi.layout import size_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.threads.constructs import erase
 from xomp.transforms.threads.libomp import Thread, barrier, locked
 from xomp.transforms.threads.outline import helper_function

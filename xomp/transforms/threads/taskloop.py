@@ -14,7 +14,7 @@ from xdsl.ir import SSAValue
 
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads.constructs import building_in, clauses_of, empty_region, erase
 from xomp.transforms.threads.iterations import (
     Iterations,

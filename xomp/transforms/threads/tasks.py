@@ -13,7 +13,7 @@ from xdsl.ir import SSAValue
 from xomp.abi.layout import size_of
 from xomp.abi.runtime import TASK, TaskField, TaskFlag
 from xomp.dialects import llvm, omp
-from xomp.transforms.builder import Builder, Operand, ptr, struct
+from xomp.rewrite import Builder, Operand, ptr, struct
 from xomp.transforms.threads.constructs import erase, on_entry, replace_inside
 from xomp.transforms.threads.depend import dependences_of
 from xomp.transforms.threads.libomp import Thread

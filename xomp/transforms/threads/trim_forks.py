@@ -17,7 +17,7 @@ from xdsl.passes import ModulePass
 from xomp.analysis.reach import Reach, Reaches
 from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads import league
 from xomp.transforms.threads.constructs import (
     Handlers,

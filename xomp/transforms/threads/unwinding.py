@@ -15,7 +15,7 @@ from xomp.abi.runtime import Cancellable
 from xomp.analysis.reach import Reaches
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.builder import Builder, ptr
+from xomp.rewrite import Builder, ptr
 from xomp.transforms.threads.constructs import enclosing, erase, exits_of, is_device_code, wsloop_of
 from xomp.transforms.threads.libomp import Thread, barrier, fetch_and_add
 

@@ -15,7 +15,7 @@ from xdsl.ir import SSAValue
 from xomp.abi.runtime import Schedule, ScheduleModifier
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.builder import Builder
+from xomp.rewrite import Builder
 from xomp.transforms.threads.constructs import erase, wrappers_of, wsloop_of
 from xomp.transforms.threads.counters import COUNTED, counted_schedule, team_to_count_for
 from xomp.transforms.threads.doacross import dependences
