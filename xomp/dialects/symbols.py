@@ -18,6 +18,15 @@ def symbol_name(op: Operation) -> str | None:
     return name.data if isinstance(name, StringAttr) else None
 
 
+def module_of(op: Operation) -> ModuleOp:
+    """The closest module that is or holds an op."""
+    if isinstance(op, ModuleOp):
+        return op
+    parent = op.parent_op()
+    assert parent is not None, "the op is in no module"
+    return module_of(parent)
+
+
 def set_visibility(op: Operation, visibility: Visibility) -> None:
     op.properties["visibility_"] = IntegerAttr(_VISIBILITIES.index(visibility), i64)
 

@@ -14,7 +14,7 @@ from xdsl.irdl import IRDLOperation
 from xdsl.pattern_rewriter import PatternRewriter
 
 from xomp.dialects import fir, llvm
-from xomp.dialects.symbols import Symbols
+from xomp.dialects.symbols import Symbols, module_of
 
 
 @cache
@@ -62,10 +62,8 @@ class Cursor:
     def symbols(self) -> Symbols:
         if self._symbols is None:
             owner = self.block.parent_op()
-            while not isinstance(owner, ModuleOp):
-                assert owner is not None, "the code is in no module"
-                owner = owner.parent_op()
-            self._symbols = Symbols(owner)
+            assert owner is not None
+            self._symbols = Symbols(module_of(owner))
         return self._symbols
 
     # Places

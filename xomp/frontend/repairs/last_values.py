@@ -1,21 +1,17 @@
 """`lastprivate` on `distribute`, which `respell.last_values` wrote as `firstprivate`."""
 
-from xdsl.dialects import arith
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Block, Region, SSAValue
-from xdsl.pattern_rewriter import PatternRewriter
-from xdsl.rewriter import InsertPoint
 
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.frontend.repairs.copies import Copy, copies_of, ops_of_directive
 from xomp.frontend.repairs.marks import take_mark
-from xomp.frontend.repairs.writing import FirWriter, module_of, symbol_in
-from xomp.rewrite import pattern
+from xomp.rewrite import Builder, pattern
 
 
-def _recipe(copy: Copy) -> omp.PrivateClauseOp:
-    recipe = symbol_in(module_of(copy.op), copy.recipe)
+def _recipe(b: Builder, copy: Copy) -> omp.PrivateClauseOp:
+    recipe = b.symbols[copy.recipe]
     assert isinstance(recipe, omp.PrivateClauseOp)
     return recipe
 
@@ -26,48 +22,45 @@ def _copies(name: str, nest: omp.LoopNestOp) -> list[Copy]:
     return copies
 
 
-def _copy_out(w: FirWriter, copies: list[Copy]) -> None:
-    *steps, _ = (model := _recipe(copies[0]).copy_region.block).ops
+def _copy_out(b: Builder, copies: list[Copy]) -> None:
+    *steps, _ = (model := _recipe(b, copies[0]).copy_region.block).ops
     ends = copies[-1].argument, copies[0].original
     values = dict[SSAValue, SSAValue](zip(model.args, ends, strict=True))
-    for op in steps:
-        w.add(op.clone(values))
+    b.clone(steps, values)
 
 
-def _skip_copy_in(copy: Copy, rewriter: PatternRewriter) -> None:
-    recipe, name = _recipe(copy), f"{copy.recipe}_last"
-    if symbol_in(module_of(recipe), name) is None:
+def _skip_copy_in(b: Builder, copy: Copy) -> None:
+    recipe, name = _recipe(b, copy), f"{copy.recipe}_last"
+    if name not in b.symbols:
         plain = recipe.clone()
         plain.sym_name = StringAttr(name)
         plain.data_sharing_type = omp.DataSharingClauseTypeAttr(omp.DataSharingClauseType.PRIVATE)
         plain.copy_region.erase_block(0, safe_erase=False)
-        rewriter.insert(plain, InsertPoint.after(recipe))
+        b.behind(recipe).insert(plain)
+        b.symbols.by_name[name] = plain
     copy.use_recipe(name)
 
 
 @pattern
-def copy_out_last(nest: omp.LoopNestOp, rewriter: PatternRewriter) -> None:
+def copy_out_last(nest: omp.LoopNestOp, b: Builder) -> None:
     if (names := take_mark(nest, "copies_out")) is None:
         return
     indices = take_mark(nest, "steps_out") or []
     for end in (block.last_op for block in nest.region.blocks):
         if not isinstance(end, omp.YieldOp):
             continue
-        body = Block([omp.TerminatorOp.of()])
-        rewriter.insert(omp.LastprivateOp.of(region=Region(body)), InsertPoint.before(end))
-        w = FirWriter(InsertPoint.before(next(iter(body.ops))), nest.location)
+        body = Block([omp.TerminatorOp.of(location=nest.location)])
+        b.ahead_of(end).insert(omp.LastprivateOp.of(region=Region(body)))
+        last = b.at_start(body)
         for name in names:
-            _copy_out(w, _copies(name, nest))
+            _copy_out(last, _copies(name, nest))
         for name, index, step in zip(indices, nest.entry_block.args, nest.loop_steps, strict=True):
             if name:
-                variable, final = (
-                    _copies(name, nest)[0].original,
-                    w.value(arith.AddiOp(index, step)),
-                )
-                w.store(w.convert(final, fir.unwrap_reference(variable.type)), variable)
+                variable, final = _copies(name, nest)[0].original, last.add(index, step)
+                last.store(last.cast(final, fir.unwrap_reference(variable.type)), variable)
     for name in take_mark(nest, "copies_nothing_in") or ():
         for copy in _copies(name, nest):
-            _skip_copy_in(copy, rewriter)
+            _skip_copy_in(b, copy)
 
 
 PATTERNS = (copy_out_last,)

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from zlib import crc32
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import IntegerAttr, ModuleOp, NoneType, UnitAttr, i8, i32
+from xdsl.dialects.builtin import IntegerAttr, NoneType, UnitAttr, i8, i32
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
-from xdsl.rewriter import InsertPoint
 
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.frontend.repairs.writing import FirWriter, module_of, symbol_in
+from xomp.dialects.lookup import lookup_symbol
+from xomp.dialects.symbols import Symbols
+from xomp.rewrite import Builder
 
 _ANY_BOX = fir.BoxType(NoneType())
 _RUNTIME = {
@@ -38,10 +39,7 @@ class Recipe:
     type: Attribute
     """Of the variable that the construct reduces: a scalar, or a box."""
     user: Operation
-
-    @property
-    def module(self) -> ModuleOp:
-        return module_of(self.user)
+    symbols: Symbols
 
     @property
     def element(self) -> Attribute:
@@ -54,7 +52,7 @@ class Recipe:
     def declare(self) -> str:
         """Gives the recipe's name, having added it to the module if it is new."""
         name = f"{self.stem}_{crc32(str(self.type).encode()):08x}"
-        if symbol_in(self.module, name) is None:
+        if name not in self.symbols:
             recipe = omp.DeclareReductionOp.of(
                 location=self.user.location,
                 attributes={"xomp.reads_original": UnitAttr()} if self.reads_original else {},
@@ -63,101 +61,92 @@ class Recipe:
                 byref_element_type=fir.data_type(self.type),
             )
             self._fill(recipe)
-            self.module.body.block.insert_op_before(recipe, next(iter(self.module.ops)))
+            top = self.symbols.module.body.block
+            top.insert_op_before(recipe, next(iter(top.ops)))
+            self.symbols.by_name[name] = recipe
         return name
 
     def _fill(self, recipe: omp.DeclareReductionOp) -> None:
         facts = self._facts()
-        with self._region(recipe.allocRegion, 0) as (w, values):
-            values.append(w.alloca(self.type))
-        with self._region(recipe.initializerRegion, 2) as (w, values):
+        with self._region(recipe.allocRegion, 0) as (b, values):
+            values.append(b.alloca(self.type))
+        with self._region(recipe.initializerRegion, 2) as (b, values):
             original, copy = values.pop(0), values[0]
             if self.has_box:
-                w.store(self._allocate(w, w.load(original)), copy)
+                b.store(self._allocate(b, b.load(original)), copy)
             if facts and facts.no_init is None:
-                nowhere = w.value(fir.ZeroOp.create(result_types=[fir.ReferenceType(i8)]))
-                w.call(
-                    self._runtime("_FortranAInitialize"), self._box(w, copy), nowhere, w.index(0)
+                nowhere = b.zero(fir.ReferenceType(i8))
+                b.call_function(
+                    self._runtime("_FortranAInitialize"), self._box(b, copy), nowhere, 0
                 )
-            self._for_each(w, "start", copy, original)
-        with self._region(recipe.reductionRegion, 2) as (w, values):
-            self._for_each(w, "combine", values[0], values.pop())
+            self._for_each(b, "start", copy, original)
+        with self._region(recipe.reductionRegion, 2) as (b, values):
+            self._for_each(b, "combine", values[0], values.pop())
         must_destroy = facts is not None and facts.no_destroy is None
         if must_destroy or self.has_box:
-            with self._region(recipe.cleanupRegion, 1) as (w, values):
-                box = self._box(w, values.pop())
+            with self._region(recipe.cleanupRegion, 1) as (b, values):
+                box = self._box(b, values.pop())
                 if must_destroy:
-                    w.call(self._runtime("_FortranADestroy"), box)
+                    b.call_function(self._runtime("_FortranADestroy"), box)
                 if self.has_box:
-                    data = w.convert(w.address(box), fir.HeapType(fir.data_type(self.type)))
-                    w.add(fir.FreeMemOp.create(operands=[data]))
+                    data = b.cast(b.box_address(box), fir.HeapType(fir.data_type(self.type)))
+                    b.op(fir.FreeMemOp, [data])
         if self.has_box:
-            with self._region(recipe.dataPtrPtrRegion, 1) as (w, values):
+            with self._region(recipe.dataPtrPtrRegion, 1) as (b, values):
                 type = fir.LLVMPointerType(fir.ReferenceType(fir.data_type(self.type)))
-                field = {"field": IntegerAttr(0, i32)}
-                offset = fir.BoxOffsetOp.create(
-                    operands=[values.pop()], result_types=[type], properties=field
-                )
-                values.append(w.value(offset))
+                field = IntegerAttr(fir.BoxField.BASE_ADDR, i32)
+                values.append(b.value(fir.BoxOffsetOp, [values.pop()], type, field=field))
 
     @contextmanager
-    def _region(self, region: Region, arity: int) -> Generator[tuple[FirWriter, list[SSAValue]]]:
+    def _region(self, region: Region, arity: int) -> Generator[tuple[Builder, list[SSAValue]]]:
         """The list starts as the region's arguments, and is left as what it yields."""
         region.add_block(block := Block(arg_types=[fir.ReferenceType(self.type)] * arity))
-        w, values = (
-            FirWriter(InsertPoint.at_end(block), self.user.location),
-            list[SSAValue](block.args),
-        )
-        yield w, values
-        w.add(omp.YieldOp.create(operands=values))
+        b = Builder(self.symbols, block, self.user.location, on_fir=True)
+        values = list[SSAValue](block.args)
+        yield b, values
+        b.insert(omp.YieldOp.create(operands=values))
 
     def _facts(self) -> fir.TypeInfoOp | None:
-        record = self.element
-        facts = (
-            symbol_in(self.module, record.type_name) if isinstance(record, fir.RecordType) else None
-        )
+        if not isinstance(record := self.element, fir.RecordType):
+            return None
+        facts = self.symbols.by_name.get(record.type_name)
         return facts if isinstance(facts, fir.TypeInfoOp) else None
 
-    def _box(self, w: FirWriter, variable: SSAValue) -> SSAValue:
-        return w.load(variable) if self.has_box else w.embox(variable, fir.BoxType(self.type))
+    def _box(self, b: Builder, variable: SSAValue) -> SSAValue:
+        return b.load(variable) if self.has_box else b.embox(variable, fir.BoxType(self.type))
 
-    def _allocate(self, w: FirWriter, mold: SSAValue) -> SSAValue:
-        shape, lengths, data = w.dimensions(mold), w.lengths(mold), fir.data_type(self.type)
+    def _allocate(self, b: Builder, mold: SSAValue) -> SSAValue:
+        shape, lengths, data = b.dimensions(mold), b.lengths(mold), fir.data_type(self.type)
         memory = fir.AllocMemOp.build(
             operands=[lengths, [extent for _, extent, _ in shape]],
             result_types=[fir.HeapType(data)],
             properties={"in_type": data},
         )
-        return w.embox(w.value(memory), self.type, shape, lengths)
+        return b.embox(b.insert(memory)[0], self.type, shape, lengths)
 
-    def _for_each(self, w: FirWriter, role: str, *variables: SSAValue) -> None:
+    def _for_each(self, b: Builder, role: str, *variables: SSAValue) -> None:
         callee = self._procedure(role)
-        host = self._host_variables(w, callee)
-        boxes = [w.load(variable) for variable in variables] if self.has_box else []
-        extents = [extent for _, extent, _ in w.dimensions(boxes[0])] if boxes else []
-        with w.loops(extents) as indices:
-            elements = [self._element(w, box, indices) for box in boxes] or variables
+        host = self._host_variables(b, callee)
+        boxes = [b.load(variable) for variable in variables] if self.has_box else []
+        extents = [extent for _, extent, _ in b.dimensions(boxes[0])] if boxes else []
+        with b.each_element(extents) as indices:
+            elements = [self._element(b, box, indices) for box in boxes] or variables
             if isinstance(type := self.element, fir.CharacterType):
-                (length,) = w.lengths(boxes[0]) if type.length is None else [w.index(type.length)]
-                types = [fir.BoxCharType(type.kind)]
-                pairs = (
-                    fir.EmboxCharOp.create(operands=[e, length], result_types=types)
-                    for e in elements
-                )
-                elements = list(map(w.value, pairs))
-            w.call(callee, *elements, *host)
+                (length,) = b.lengths(boxes[0]) if type.length is None else [b.index(type.length)]
+                pair = fir.BoxCharType(type.kind)
+                elements = [b.value(fir.EmboxCharOp, [e, length], pair) for e in elements]
+            b.call_function(callee, *elements, *host)
 
-    def _element(self, w: FirWriter, box: SSAValue, indices: Sequence[SSAValue]) -> SSAValue:
+    def _element(self, b: Builder, box: SSAValue, indices: Sequence[SSAValue]) -> SSAValue:
         if not indices:
-            return w.address(box)
+            return b.box_address(box)
         types = [fir.ReferenceType(self.element)]
-        return w.value(
-            fir.ArrayCoorOp.build(operands=[box, None, None, indices, ()], result_types=types)
-        )
+        operands = [box, None, None, indices, ()]
+        return b.insert(fir.ArrayCoorOp.build(operands=operands, result_types=types))[0]
 
     def _procedure(self, role: str) -> func.FuncOp:
         name = f"P{self.stem}_{role}"
-        for op in self.module.ops:
+        for op in self.symbols.module.ops:
             if isinstance(op, func.FuncOp) and op.sym_name.data.endswith(name):
                 return op
         type = self.element
@@ -166,16 +155,16 @@ class Recipe:
         return self._external(f"_Q{self.scope}{name}", (dummy, dummy))
 
     def _runtime(self, name: str) -> func.FuncOp:
-        found = symbol_in(self.module, name)
+        found = self.symbols.by_name.get(name)
         return found if isinstance(found, func.FuncOp) else self._external(name, _RUNTIME[name])
 
     def _external(self, name: str, inputs: Sequence[Attribute]) -> func.FuncOp:
         declaration = func.FuncOp.external(name, inputs, [])
         declaration.location = self.user.location
-        self.module.body.block.add_op(declaration)
+        self.symbols.add(declaration)
         return declaration
 
-    def _host_variables(self, w: FirWriter, callee: func.FuncOp) -> list[SSAValue]:
+    def _host_variables(self, b: Builder, callee: func.FuncOp) -> list[SSAValue]:
         """An internal procedure takes the addresses of its host's variables. A recipe has none."""
         if len(inputs := callee.function_type.inputs.data) == 2:
             return []
@@ -183,7 +172,7 @@ class Recipe:
             raise unsupported(
                 "a reduction whose procedures use a variable of their host", self.user
             )
-        return [w.spill(w.value(fir.ZeroOp.create(result_types=[fir.unwrap_reference(inputs[2])])))]
+        return [b.spill(b.zero(fir.unwrap_reference(inputs[2])))]
 
 
 def _is_used(value: SSAValue, callers: set[Operation]) -> bool:
@@ -201,5 +190,5 @@ def _internal_callee(op: Operation, host_variables: SSAValue) -> func.FuncOp | N
     is_tuple = fir.unwrap_reference(host_variables.type).name == "tuple"
     if not (is_tuple and isinstance(op, fir.CallOp) and op.callee):
         return None
-    callee = symbol_in(module_of(op), op.callee.root_reference.data)
+    callee = lookup_symbol(op, op.callee)
     return callee if isinstance(callee, func.FuncOp) and callee.body.blocks else None

@@ -7,11 +7,9 @@ address that makes the section fall on the copy.
 
 from collections.abc import Sequence
 
-from xdsl.dialects import arith
 from xdsl.dialects.builtin import i64
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
-from xdsl.rewriter import InsertPoint
 
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
@@ -19,8 +17,7 @@ from xomp.frontend.repairs.copies import Copy, add_reduction, copies_in, copies_
 from xomp.frontend.repairs.marks import take_mark
 from xomp.frontend.repairs.reduction_recipes import Recipe
 from xomp.frontend.repairs.shared_variables import SharedVariable
-from xomp.frontend.repairs.writing import INDEX, FirWriter
-from xomp.rewrite import pattern
+from xomp.rewrite import INDEX, Builder, pattern
 
 _MARK = "xomp.reduce."
 _Marked = omp.LoopNestOp | omp.ParallelOp | omp.TeamsOp | omp.TaskOp
@@ -29,81 +26,78 @@ _Marked = omp.LoopNestOp | omp.ParallelOp | omp.TeamsOp | omp.TaskOp
 class _Section:
     """The part of a variable that is reduced, worked out before the construct."""
 
-    def __init__(self, w: FirWriter, original: SSAValue, bounds: Sequence[SSAValue | None]) -> None:
+    def __init__(self, b: Builder, original: SSAValue, bounds: Sequence[SSAValue | None]) -> None:
         self.own_type = original.type
         if isinstance(original.type, fir.BoxCharType):
             text = fir.CharacterType(original.type.kind, None)
             types = [fir.ReferenceType(text), INDEX]
-            data, length = w.add(fir.UnboxCharOp.create(operands=[original], result_types=types))
-            whole = w.embox(data, fir.BoxType(text), (), [length])
+            data, length = b.op(fir.UnboxCharOp, [original], types).results
+            whole = b.embox(data, fir.BoxType(text), (), [length])
         elif fir.box_of(original.type) is None:
             self.variable = original
             return
         else:
-            whole = w.load(original)
-        self.shape, self.lengths = w.dimensions(whole), w.lengths(whole)
-        ranges = self._ranges(w, bounds)
+            whole = b.load(original)
+        self.shape, self.lengths = b.dimensions(whole), b.lengths(whole)
+        ranges = self._ranges(b, bounds)
         element = fir.scalar_type(whole.type)
         type = fir.BoxType(fir.SequenceType((None,) * len(ranges), element) if ranges else element)
-        self.offset, stride = w.index(0), w.element_size(whole)
+        self.offset, stride = b.index(0), b.element_size(whole)
         for (first, _), (lower, extent, _) in zip(ranges, self.shape, strict=True):
-            skipped = w.value(arith.MuliOp(w.value(arith.SubiOp(first, lower)), stride))
-            self.offset = w.value(arith.AddiOp(self.offset, skipped))
-            stride = w.value(arith.MuliOp(stride, extent))
-        self.variable = w.spill(self._slice(w, whole, ranges, type))
+            skipped = b.mul(b.sub(first, lower), stride)
+            self.offset = b.add(self.offset, skipped)
+            stride = b.mul(stride, extent)
+        self.variable = b.spill(self._slice(b, whole, ranges, type))
 
     def _ranges(
-        self, w: FirWriter, bounds: Sequence[SSAValue | None]
+        self, b: Builder, bounds: Sequence[SSAValue | None]
     ) -> list[tuple[SSAValue, SSAValue]]:
         """A copy has no gaps, so all that is below a dimension with several indices is whole."""
         ranges: list[tuple[SSAValue, SSAValue]] = []
         is_whole: SSAValue | None = None
         for n, (lower, extent, _) in reversed(list(enumerate(self.shape))):
-            upper = w.value(arith.SubiOp(w.value(arith.AddiOp(lower, extent)), w.index(1)))
+            upper = b.sub(b.add(lower, extent), 1)
             first, last = (
                 (bounds[2 * n] or lower, bounds[2 * n + 1] or upper) if bounds else (lower, upper)
             )
-            several = w.value(arith.CmpiOp(last, first, "sgt"))
+            several = b.icmp("sgt", last, first)
             if is_whole is not None:
-                first = w.value(arith.SelectOp(is_whole, lower, first))
-                last = w.value(arith.SelectOp(is_whole, upper, last))
-                several = w.value(arith.OrIOp(is_whole, several))
+                first = b.select(is_whole, lower, first)
+                last = b.select(is_whole, upper, last)
+                several = b.binary("or", is_whole, several)
             is_whole = several
             ranges.insert(0, (first, last))
         return ranges
 
     def _slice(
         self,
-        w: FirWriter,
+        b: Builder,
         whole: SSAValue,
         ranges: list[tuple[SSAValue, SSAValue]],
         type: Attribute,
     ) -> SSAValue:
         if not ranges:
-            return w.embox(w.address(whole), type, (), self.lengths)
+            return b.embox(b.box_address(whole), type, (), self.lengths)
         rank, lowers = len(ranges), [lower for lower, _, _ in self.shape]
-        shift = w.value(fir.ShiftOp.create(operands=lowers, result_types=[fir.ShiftType(rank)]))
-        triples = [value for pair in ranges for value in (*pair, w.index(1))]
-        part = w.value(
+        shift = b.value(fir.ShiftOp, lowers, fir.ShiftType(rank))
+        triples = [value for pair in ranges for value in (*pair, b.index(1))]
+        (part,) = b.insert(
             fir.SliceOp.build(operands=[triples, (), ()], result_types=[fir.SliceType(rank)])
         )
-        return w.value(fir.ReboxOp.build(operands=[whole, shift, part], result_types=[type]))
+        return b.insert(fir.ReboxOp.build(operands=[whole, shift, part], result_types=[type]))[0]
 
-    def view(self, w: FirWriter, copy: SSAValue) -> SSAValue:
+    def view(self, b: Builder, copy: SSAValue) -> SSAValue:
         if fir.box_of(copy.type) is None:
             return copy
-        data = w.address(w.load(copy))
+        data = b.box_address(b.load(copy))
         if (box := fir.box_of(self.own_type)) is None:
-            pair = fir.EmboxCharOp.create(
-                operands=[data, *self.lengths], result_types=[self.own_type]
-            )
-            return w.value(pair)
-        start = w.value(arith.SubiOp(w.convert(data, i64), w.convert(self.offset, i64)))
+            return b.value(fir.EmboxCharOp, [data, *self.lengths], self.own_type)
+        start = b.sub(b.cast(data, i64), b.cast(self.offset, i64))
         inside = box.element_type
-        address = w.convert(
+        address = b.cast(
             start, inside if isinstance(inside, fir.AnyReference) else fir.ReferenceType(inside)
         )
-        return w.spill(w.embox(address, box, self.shape, self.lengths))
+        return b.spill(b.embox(address, box, self.shape, self.lengths))
 
 
 def _take(name: str, ops: list[omp.RegionOp], marked: Operation) -> Copy:
@@ -116,29 +110,28 @@ def _take(name: str, ops: list[omp.RegionOp], marked: Operation) -> Copy:
     return copies[-1]
 
 
-def _bound(w: FirWriter, text: str, ops: list[omp.RegionOp], marked: Operation) -> SSAValue | None:
+def _bound(b: Builder, text: str, ops: list[omp.RegionOp], marked: Operation) -> SSAValue | None:
     if not text.startswith("xomp"):
-        return w.index(int(text)) if text else None
+        return b.index(int(text)) if text else None
     copy = _take(text, ops, marked)
     copy.remove(variable := copy.original)
-    return w.convert(w.load(variable), INDEX)
+    return b.cast(b.load(variable), INDEX)
 
 
-def _reduce(marked: _Marked, mark: list[str]) -> None:
+def _reduce(b: Builder, marked: _Marked, mark: list[str]) -> None:
     clause, name, stem, scope, reads_original, *bounds = mark
     ops = ops_of_directive(marked)
 
     def declare_recipe(section: _Section) -> str:
         type = fir.unwrap_reference(section.variable.type)
-        return Recipe(stem, scope, bool(reads_original), type, marked).declare()
+        return Recipe(stem, scope, bool(reads_original), type, marked, b.symbols).declare()
 
     if isinstance(marked, omp.TeamsOp) and not copies_of(name, ops):
-        w = FirWriter(InsertPoint.before(marked), marked.location)
-        values = [_bound(w, text, ops, marked) for text in bounds]
+        values = [_bound(b, text, ops, marked) for text in bounds]
         if shared := SharedVariable.find(name, marked):
-            section = _Section(w, shared.original(w), values)
+            section = _Section(b, shared.original(b), values)
             copy = add_reduction(marked, clause, declare_recipe(section), section.variable)
-            inside = FirWriter(InsertPoint.at_start(marked.entry_block), marked.location)
+            inside = b.at_start(marked.entry_block)
             shared.rebind(inside, section.view(inside, copy))
         return
     carrier = _take(name, ops, marked)
@@ -149,25 +142,25 @@ def _reduce(marked: _Marked, mark: list[str]) -> None:
     else:
         takers, start, body = [carrier.op], carrier.op, carrier.op.entry_block
     original = carrier.original
-    w = FirWriter(InsertPoint.before(start), marked.location)
-    values = [_bound(w, text, ops, marked) for text in bounds]
+    b = b.ahead_of(start)
+    values = [_bound(b, text, ops, marked) for text in bounds]
     if not takers:
         # Flang has made `teams loop` a bare `distribute`, so the team's own copy serves.
         if not copies_of(name, ops_of_directive(start.enclosing_construct() or start)[:1]):
             raise unsupported(f"a reduction of '{name}' that its 'teams' does not have too", marked)
         carrier.remove(original)
         return
-    section = _Section(w, original, values)
+    section = _Section(b, original, values)
     recipe, copy = declare_recipe(section), section.variable
     for op in takers:
         copy = add_reduction(op, clause, recipe, copy)
-    carrier.remove(section.view(FirWriter(InsertPoint.at_start(body), marked.location), copy))
+    carrier.remove(section.view(b.at_start(body), copy))
 
 
 @pattern
-def use_own_recipes(op: _Marked, rewriter: PatternRewriter) -> None:
+def use_own_recipes(op: _Marked, b: Builder) -> None:
     for name in [name for name in op.attributes if name.startswith(_MARK)]:
-        _reduce(op, take_mark(op, name.removeprefix("xomp.")) or [])
+        _reduce(b, op, take_mark(op, name.removeprefix("xomp.")) or [])
 
 
 @pattern

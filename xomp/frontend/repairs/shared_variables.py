@@ -6,7 +6,7 @@ from xdsl.ir import Operation, SSAValue
 
 from xomp.analysis.addresses import Link, declaration_of
 from xomp.dialects import fir, omp
-from xomp.frontend.repairs.writing import FirWriter
+from xomp.rewrite import Builder
 
 
 @dataclass
@@ -25,41 +25,37 @@ class SharedVariable:
                     return SharedVariable(each, construct, inside)
         return None
 
-    def original(self, w: FirWriter) -> SSAValue:
+    def original(self, b: Builder) -> SSAValue:
         """As a clause has it: the address of a scalar of a fixed size, or else of a descriptor."""
         op, variable = self.declaration, self.declaration.results[0]
         if isinstance(variable.type, fir.BaseBoxType):
-            return w.spill(
-                w.value(
-                    fir.ReboxOp.build(
-                        operands=[variable, op.shape, None], result_types=[variable.type]
-                    )
-                )
+            rebox = fir.ReboxOp.build(
+                operands=[variable, op.shape, None], result_types=[variable.type]
             )
+            return b.spill(*b.insert(rebox))
         data = fir.unwrap_reference(variable.type)
         if op.shape is None and not fir.has_dynamic_size(data):
             return variable
         lengths = op.typeparams if fir.has_dynamic_size(fir.scalar_type(data)) else ()
         operands = [variable, op.shape, None, lengths, None]
-        return w.spill(
-            w.value(fir.EmboxOp.build(operands=operands, result_types=[fir.BoxType(data)]))
-        )
+        embox = fir.EmboxOp.build(operands=operands, result_types=[fir.BoxType(data)])
+        return b.spill(*b.insert(embox))
 
-    def rebind(self, w: FirWriter, copy: SSAValue) -> None:
+    def rebind(self, b: Builder, copy: SSAValue) -> None:
         """`copy` has the type of `original`."""
         variable = self.declaration.results[0]
         if copy.type != variable.type:
-            box = w.load(copy)
-            copy = box if box.type == variable.type else w.convert(w.address(box), variable.type)
+            box = b.load(copy)
+            copy = box if box.type == variable.type else b.cast(b.box_address(box), variable.type)
         declaration = self.declaration.clone({self.declaration.memref: copy})
-        copies: dict[SSAValue, SSAValue] = {variable: w.value(declaration)}
+        copies: dict[SSAValue, SSAValue] = {variable: b.insert(declaration)[0]}
 
         def copy_of(value: SSAValue) -> SSAValue:
             if value not in copies:
                 view = value.owner
                 assert isinstance(view, Operation)
                 copy_of(view.operands[0])
-                w.add(view.clone(copies))
+                b.insert(view.clone(copies))
             return copies[value]
 
         for op in self.users:
