@@ -1,16 +1,22 @@
-"""Tools for adding to one of xDSL's dialects without forking it.
+"""Tools for adding to xDSL without forking it, and all that they need of its internals.
 
 An extended op is a subclass of xDSL's, so xDSL's patterns still match it. It states only
 what it adds, and `merge` puts it in the place of its base in a new `Dialect`.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+# pyright: reportPrivateUsage=false
+
+from collections.abc import Collection, Generator, Iterable, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from xdsl.ir import Attribute, Dialect, Operation
+from xdsl.ir import Attribute, Dialect, Operation, SSAValue
 from xdsl.irdl import IRDLOperation, OpDef, get_accessors_from_op_def
-from xdsl.traits import OpTrait
+from xdsl.parser import AttrParser, Parser
+from xdsl.traits import IsolatedFromAbove, OpTrait, SymbolTable
+
+from xomp.dialects.lookup import lookup_symbol
 
 OpT = TypeVar("OpT", bound=IRDLOperation)
 FieldT = TypeVar("FieldT")
@@ -119,3 +125,29 @@ def unshown(op: IRDLOperation, shown: Collection[str]) -> dict[str, Attribute]:
         for key, value in op.properties.items()
         if key not in shown and (key not in declared or value != declared[key].default_value)
     }
+
+
+@contextmanager
+def quick_traits() -> Generator[None]:
+    """Make xDSL's verifiers use the symbol index, and leave isolation to the check of scopes."""
+    slow = SymbolTable.lookup_symbol, IsolatedFromAbove.verify
+    SymbolTable.lookup_symbol = staticmethod(lookup_symbol)
+    IsolatedFromAbove.verify = lambda self, op: None
+    try:
+        yield
+    finally:
+        SymbolTable.lookup_symbol, IsolatedFromAbove.verify = staticmethod(slow[0]), slow[1]
+
+
+def seek(parser: AttrParser, position: int) -> None:
+    parser._resume_from(position)
+
+
+def peek(parser: Parser) -> str:
+    """The text of the next token."""
+    return parser._current_token.text
+
+
+def define_value(parser: Parser, argument: Parser.Argument, value: SSAValue) -> None:
+    """Resolves the uses of a name that the parser has met so far."""
+    parser._register_ssa_definition(argument.name.text[1:], (value,), argument.name)

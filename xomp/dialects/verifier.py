@@ -4,16 +4,15 @@ Beyond each op's own verifier, it checks what xDSL does not: that every use of a
 by its definition. Blocks are visited down the dominator tree, with the values that are in scope.
 """
 
-from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
-from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator, SymbolTable
+from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 
 from xomp.dialects.diagnostics import CompileError
-from xomp.dialects.lookup import lookup_symbol
+from xomp.dialects.extend import quick_traits
 
 _NEED_A_FUNCTION = ("cf", "fir", "func", "omp", "scf")
 """Dialects whose ops, other than symbols, are lowered to code with blocks or stack storage."""
@@ -145,19 +144,7 @@ def _verify_op(op: Operation, scope: set[SSAValue]) -> None:
         raise CompileError(f"'{op.name}' does not verify: {reason}", op) from error
 
 
-@contextmanager
-def _quick_traits() -> Generator[None]:
-    """Make xDSL's verifiers use the symbol index, and leave isolation to the check of scopes."""
-    slow = SymbolTable.lookup_symbol, IsolatedFromAbove.verify
-    SymbolTable.lookup_symbol = staticmethod(lookup_symbol)
-    IsolatedFromAbove.verify = lambda self, op: None
-    try:
-        yield
-    finally:
-        SymbolTable.lookup_symbol, IsolatedFromAbove.verify = staticmethod(slow[0]), slow[1]
-
-
 def verify_module(module: ModuleOp) -> None:
     """Raise a `CompileError` at the first op that is not valid."""
-    with _quick_traits():
+    with quick_traits():
         _verify_op(module, set())

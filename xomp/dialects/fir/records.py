@@ -23,6 +23,8 @@ from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import ParseError, VerifyException
 
+from xomp.dialects.extend import seek
+
 from .interned import FIRType
 from .types import AnyInteger, Bookkeeping, BoxCharType, ReferenceType
 
@@ -211,7 +213,7 @@ class _RecordReader:
         spellings = self.seen.setdefault((*self.enclosing, name), {})
         for spelling, record in spellings.items():
             if text.startswith(spelling, start):
-                _seek(parser, start + len(spelling))
+                seek(parser, start + len(spelling))
                 return record
         record = self._read_members(parser, name)
         end = parser.pos + 1
@@ -248,14 +250,10 @@ class _RecordReader:
             if "//" in text[text.rfind("\n", 0, found.start()) + 1 : found.start()]:
                 continue
             try:
-                _seek(parser, found.end())
+                seek(parser, found.end())
                 return self._read_members(parser, name)
             except ParseError:
                 return None  # It uses an alias that is defined later, or is reported in its turn.
             finally:
-                _seek(parser, resume)
+                seek(parser, resume)
         return None
-
-
-def _seek(parser: AttrParser, position: int) -> None:
-    parser._resume_from(position)  # pyright: ignore[reportPrivateUsage]

@@ -16,6 +16,8 @@ from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
+from xomp.dialects.extend import seek
+
 from .interned import FIRType
 
 _UNKNOWN = -1
@@ -225,7 +227,7 @@ class SequenceType(WrapperType):
                 while extent := _EXTENT.match(parser.lexer.input.content, position):
                     extents.append(_pack(None if extent[1] == "?" else int(extent[1])))
                     position = extent.end()
-                parser._resume_from(position)  # pyright: ignore[reportPrivateUsage]
+                seek(parser, position)
             element = parser.parse_type()
             has_layout = parser.parse_optional_punctuation(",")
             layout = parser.parse_attribute() if has_layout else NoneAttr()

@@ -10,6 +10,7 @@ from xdsl.ir import Attribute, Block, OpResult, Region, SSAValue
 from xdsl.irdl import OptionalDef, VariadicDef
 from xdsl.parser import Parser, UnresolvedOperand
 
+from xomp.dialects.extend import define_value, peek
 from xomp.dialects.omp.attributes import ScheduleModifierAttr
 from xomp.dialects.omp.base import SEGMENT_SIZES, OpenMPOp, RegionOp
 from xomp.dialects.omp.enums import ScheduleModifier
@@ -116,7 +117,7 @@ class OpReader(Generic[_Op]):
     def clauses(self) -> None:
         clauses = clauses_of(self.kind)
         seen: set[str] = set()
-        while (keyword := self.parser._current_token.text) in clauses:  # pyright: ignore[reportPrivateUsage]
+        while (keyword := peek(self.parser)) in clauses:
             if keyword in seen:
                 self.parser.raise_error(f"the '{keyword}' clause can appear at most once")
             seen.add(keyword)
@@ -233,7 +234,7 @@ class OpReader(Generic[_Op]):
         uses = self.parser.forward_ssa_references.get(name, {})
         type = uses[0].type if 0 in uses else argument.type
         value = region.blocks[0].insert_arg(type, index)
-        self.parser._register_ssa_definition(name, (value,), argument.name)  # pyright: ignore[reportPrivateUsage]
+        define_value(self.parser, argument, value)
         del self.parser.ssa_values[name]
 
     def read_lone_simd_modifier(self) -> None:
