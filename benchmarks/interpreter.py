@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-from xomp import interpreter
+from xomp import checker, interpreter
 from xomp.driver.options import Options
 from xomp.driver.program import loadable_fortran_runtime, lower_sources
 from xomp.interpreter.sites import LINE_TABLES, op_at
@@ -64,7 +64,7 @@ def main() -> None:
         ops = count_ops(runner(interpreter.run))
         off, on = (
             ops / min(seconds(runner(engine)) for _ in range(3)) / 1e6
-            for engine in (interpreter.run, interpreter.check)
+            for engine in (interpreter.run, checker.check)
         )
         print(f"{kernel:10}{ops:12}{off:16.1f}{on:16.1f}")
 

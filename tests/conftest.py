@@ -33,7 +33,7 @@ def xomp():
 
     The command runs in a fork of this process, which has paid for the imports once.
     """
-    for package in "dialects", "transforms", "backend", "interpreter":
+    for package in "dialects", "transforms", "backend", "interpreter", "checker":
         paths = import_module(f"xomp.{package}").__path__
         for module in pkgutil.walk_packages(paths, f"xomp.{package}."):
             import_module(module.name)

@@ -16,7 +16,7 @@ from xomp.backend.llvm_text import nested_modules, to_llvm_text
 from xomp.backend.machine import InvalidText, compile_for_host
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import read_module, verify_module
-from xomp.interpreter.findings import Fault
+from xomp.interpreter.faults import Fault
 from xomp.interpreter.image import Image
 from xomp.interpreter.machine import Machine
 from xomp.interpreter.native.libraries import Libraries

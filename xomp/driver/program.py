@@ -11,6 +11,7 @@ import gc
 import pickle
 from collections.abc import Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from xomp.backend import guard
@@ -113,7 +114,7 @@ def _compile(module: ModuleOp, inputs: Inputs, options: Options) -> tuple[Object
 def interpret(
     entry: str, module: ModuleOp, inputs: Inputs, options: Options, argv: Sequence[str], **more: Any
 ) -> int:
-    """Calls `run` or `check` of the interpreter, with the libraries that the program needs."""
+    """Calls `interpreter.run` or `checker.check`, with the libraries that the program needs."""
     from xomp import interpreter
     from xomp.backend.llvm_text import declared_symbols
 
@@ -127,9 +128,8 @@ def interpret(
     # Unlike a compilation, an interpreted program may make garbage for ever.
     gc.freeze()
     gc.enable()
-    return getattr(interpreter, entry)(
-        module, argv, runtime_library=runtime, libraries=libraries, **more
-    )
+    engine = resolve_name("xomp.checker:check") if entry == "check" else interpreter.run
+    return engine(module, argv, runtime_library=runtime, libraries=libraries, **more)
 
 
 def load_in_process(module: ModuleOp, options: Options, foreign: Sequence[str] = ()) -> Jit:

@@ -6,16 +6,15 @@
 | `native`       | Calls flang-rt, libm and the user's libraries, and is called back |
 | `libomp`       | Teams, loops, locks and tasks, on the threads of `scheduler`     |
 | `libomptarget` | The present table, mapping rules and kernel launches             |
-| `checker`      | Watches all of the above, and finds mapping mistakes             |
 
-`session` puts them together around one `Machine`.
+`session` puts them together around one `Machine`, which others may observe, as `xomp.checker` does.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from xdsl.dialects.builtin import ModuleOp
@@ -43,24 +42,3 @@ def run(
 
     session = Session(module, runtime_library, libraries, seed, trace=trace, stats=stats)
     return session.run(argv)
-
-
-def check(
-    module: ModuleOp,
-    argv: Sequence[str],
-    *,
-    runtime_library: Path | None = None,
-    libraries: Sequence[str | Path] = (),
-    seed: int = 0,
-    trace: Path | None = None,
-    stats: bool = False,
-    format: Literal["text", "json"] = "text",
-) -> int:
-    """Runs a lowered module under the checker. Gives 1 if it found an error, else 0."""
-    from xomp.interpreter.session import Session
-
-    session = Session(
-        module, runtime_library, libraries, seed, trace=trace, stats=stats, check=format
-    )
-    session.run(argv)
-    return int(session.report.has_errors)

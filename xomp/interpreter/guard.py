@@ -14,7 +14,7 @@ from xdsl.ir import Operation, SSAValue
 
 from xomp.dialects.diagnostics import Place
 from xomp.interpreter.events import Transfer
-from xomp.interpreter.findings import Fault, Finding, Kind
+from xomp.interpreter.faults import Fault, Finding, Kind
 from xomp.interpreter.memory import Frame, Memory, Stack
 from xomp.interpreter.scheduler import Scheduler
 from xomp.interpreter.sites import designator, running_op, running_place

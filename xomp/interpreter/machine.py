@@ -10,7 +10,7 @@ from xdsl.ir import Attribute
 
 from xomp.dialects.diagnostics import place_of
 from xomp.interpreter.events import Observer
-from xomp.interpreter.findings import Fault, Finding, Kind, Note
+from xomp.interpreter.faults import Fault, Finding, Kind, Note
 from xomp.interpreter.guard import Guard
 from xomp.interpreter.memory import ADDRESS_SPACE, Block, Memory, move, read_bytes, write_bytes
 from xomp.interpreter.native.libraries import Libraries

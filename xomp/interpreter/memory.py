@@ -19,7 +19,7 @@ from typing import NamedTuple
 from xdsl.ir import Operation
 
 from xomp.dialects.diagnostics import Place
-from xomp.interpreter.findings import Fault
+from xomp.interpreter.faults import Fault
 
 ADDRESS_SPACE = memoryview((ctypes.c_ubyte * (1 << 47)).from_address(0)).cast("B")
 """The whole process, indexed by address. Nothing stops a bad index but a `Guard`."""

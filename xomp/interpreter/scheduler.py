@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from greenlet import greenlet
 
-from xomp.interpreter.findings import Fault, Finding, Kind, Note
+from xomp.interpreter.faults import Fault, Finding, Kind, Note
 from xomp.interpreter.memory import Stack
 from xomp.interpreter.native import rounding
 from xomp.interpreter.sites import running_place

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import linecache
 import os
 import sys
 import traceback
@@ -9,14 +10,13 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from struct import error as PackingError
-from typing import Literal
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.llvm import FuncOp
 
 from xomp.dialects.diagnostics import CompileError, place_of
 from xomp.interpreter import libomp, libomptarget
-from xomp.interpreter.findings import Fault, Finding, Kind, Report
+from xomp.interpreter.faults import Fault, Finding, Kind
 from xomp.interpreter.image import Image
 from xomp.interpreter.machine import WORD, Machine
 from xomp.interpreter.native.libc import Exit, Libc
@@ -37,20 +37,17 @@ class Session:
         *,
         trace: Path | None = None,
         stats: bool = False,
-        check: Literal["text", "json"] | None = None,
+        report: Callable[[Finding], None] = lambda fault: print(fault, file=sys.stderr, flush=True),
     ) -> None:
-        """`check` turns the checker on, and is the format of its findings."""
-        self.report = Report(check or "text")
+        """`report` is given the fault that ends the program, if one does."""
+        self._report = report
+        linecache.checkcache()
         self.machine = machine = Machine(Libraries(runtime_library, libraries), seed)
         self._libc = Libc(machine)
         self._host = Image(machine, module)
         threads = libomp.install(machine)
-        devices = libomptarget.install(machine, module, threads)
+        self.devices = libomptarget.install(machine, module, threads)
         libomp.add_fortran_spellings(machine)
-        if check:
-            from xomp.interpreter import checker
-
-            checker.install(machine, devices, self.report)
         if trace is not None:
             from xomp.interpreter.trace import Trace
 
@@ -77,7 +74,6 @@ class Session:
                     self._run_thread(self._libc.flush)
             for observer in machine.observers:
                 observer.finish()
-        self.report.finish()
         return status
 
     def _run_thread(self, body: Callable[[], object]) -> int:
@@ -87,9 +83,9 @@ class Session:
         except Exit as end:
             return end.status
         except Fault as fault:
-            self.report.add(fault.finding)
+            self._report(fault.finding)
         except (ZeroDivisionError, RecursionError, PackingError) as error:
-            self.report.add(_trap(error))
+            self._report(_trap(error))
         return 1
 
     def _call_main(self, argv: Sequence[str]) -> int:

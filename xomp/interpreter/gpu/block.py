@@ -13,7 +13,7 @@ from xdsl.ir import Operation
 
 from xomp.abi import gpu
 from xomp.dialects.diagnostics import place_of
-from xomp.interpreter.findings import Fault, Finding, Kind, Note
+from xomp.interpreter.faults import Fault, Finding, Kind, Note
 from xomp.interpreter.memory import read_bytes, write_bytes
 from xomp.interpreter.scheduler import Scheduler, Thread, Waiters
 from xomp.interpreter.sites import running_op

@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 
 from xomp.abi import gpu
 from xomp.dialects.diagnostics import Place
-from xomp.interpreter.findings import Fault, Finding, Kind
+from xomp.interpreter.faults import Fault, Finding, Kind
 from xomp.interpreter.gpu.block import UNDEFINED_BYTE, ThreadBlock
 from xomp.interpreter.image import Image, Launch
 from xomp.interpreter.machine import Machine, external

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from xomp.interpreter.findings import Fault
+from xomp.interpreter.faults import Fault
 from xomp.interpreter.libomp.state import Threads
 from xomp.interpreter.machine import INT, Machine, external
 from xomp.interpreter.scheduler import Lock

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from xomp.abi import runtime
 from xomp.abi.runtime import Cancellable, DependenceKind, TaskField, TaskFlag
-from xomp.interpreter.findings import Fault
+from xomp.interpreter.faults import Fault
 from xomp.interpreter.libomp.state import Member, Task, TaskGroup, Team, Threads
 from xomp.interpreter.machine import INT, WORD, Machine, external
 from xomp.interpreter.memory import align_up

@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xomp.abi import offload
 from xomp.dialects.diagnostics import Place, place_of, unsupported
 from xomp.interpreter.events import Transfer
-from xomp.interpreter.findings import Fault
+from xomp.interpreter.faults import Fault
 from xomp.interpreter.image import Image
 from xomp.interpreter.libomptarget.table import Item, Mapping, Table
 from xomp.interpreter.machine import INT, Machine, external

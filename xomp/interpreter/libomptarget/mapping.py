@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 
 from xomp.abi.map_types import MapType
 from xomp.interpreter.events import Transfer
-from xomp.interpreter.findings import Fault, Finding, Kind, Note
+from xomp.interpreter.faults import Fault, Finding, Kind, Note
 from xomp.interpreter.libomptarget.devices import Device
 from xomp.interpreter.libomptarget.table import Attachment, Item, Mapping
 from xomp.interpreter.machine import WORD

@@ -7,7 +7,7 @@ from xomp.abi import offload
 from xomp.abi.map_types import MapType
 from xomp.dialects.diagnostics import Place
 from xomp.interpreter.events import Transfer
-from xomp.interpreter.findings import Fault
+from xomp.interpreter.faults import Fault
 from xomp.interpreter.image import Launch
 from xomp.interpreter.libomp.state import Threads
 from xomp.interpreter.libomptarget.devices import Device, Devices

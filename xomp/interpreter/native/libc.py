@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from xdsl.dialects.builtin import i32, i64
 from xdsl.dialects.llvm import LLVMFunctionType
 
-from xomp.interpreter.findings import Fault
+from xomp.interpreter.faults import Fault
 from xomp.interpreter.machine import WORD, Machine, external
 from xomp.interpreter.native.libraries import LIBC
 from xomp.interpreter.scheduler import Lock, Thread

@@ -9,7 +9,7 @@ import signal
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from xomp.interpreter.findings import Fault, Kind
+from xomp.interpreter.faults import Fault, Kind
 from xomp.interpreter.native.libraries import LIBC
 from xomp.interpreter.scheduler import Scheduler
 

@@ -26,7 +26,7 @@ from xdsl.utils.hints import isa
 
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import unsupported
-from xomp.interpreter.findings import Fault
+from xomp.interpreter.faults import Fault
 from xomp.interpreter.native import rounding
 from xomp.interpreter.native.calls import by_value_types
 from xomp.interpreter.translate import accesses, arithmetic, calls

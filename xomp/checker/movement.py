@@ -1,9 +1,8 @@
 """Keeps the shadow in step as memory is allocated, mapped, copied and freed."""
 
 from xomp.abi.map_types import TOKEN_BIT, MapType
-from xomp.dialects.diagnostics import Place
-from xomp.interpreter.checker.accesses import CheckingGuard
-from xomp.interpreter.checker.shadow import (
+from xomp.checker.accesses import CheckingGuard
+from xomp.checker.shadow import (
     DEVICE,
     HOST,
     MIRRORED,
@@ -12,7 +11,8 @@ from xomp.interpreter.checker.shadow import (
     Origin,
     first_with,
 )
-from xomp.interpreter.checker.twins import Pair
+from xomp.checker.twins import Pair
+from xomp.dialects.diagnostics import Place
 from xomp.interpreter.events import Observer, Transfer
 from xomp.interpreter.libomptarget.table import Item, Mapping
 from xomp.interpreter.memory import Block

@@ -15,9 +15,9 @@ from xdsl.dialects.llvm import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from xomp.abi import offload
-from xomp.interpreter.checker.diagnosis import Diagnosis
-from xomp.interpreter.checker.runtime import RuntimeCalls
-from xomp.interpreter.checker.shadow import (
+from xomp.checker.diagnosis import Diagnosis
+from xomp.checker.runtime import RuntimeCalls
+from xomp.checker.shadow import (
     DEVICE,
     HOST,
     MIRRORED,
@@ -30,8 +30,8 @@ from xomp.interpreter.checker.shadow import (
     first_with,
     only,
 )
-from xomp.interpreter.checker.twins import Twins
-from xomp.interpreter.findings import Fault
+from xomp.checker.twins import Twins
+from xomp.interpreter.faults import Fault
 from xomp.interpreter.guard import Guard
 from xomp.interpreter.machine import WORD, Machine
 from xomp.interpreter.memory import Frame

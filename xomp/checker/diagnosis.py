@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from xdsl.ir import Operation
 
+from xomp.checker.report import Report, variable_of
+from xomp.checker.shadow import DEVICE, HOST, Origin, Shadow
+from xomp.checker.twins import Twins
 from xomp.dialects.diagnostics import Place, place_of
-from xomp.interpreter.checker.shadow import DEVICE, HOST, Origin, Shadow
-from xomp.interpreter.checker.twins import Twins
 from xomp.interpreter.events import Observer
-from xomp.interpreter.findings import Finding, Kind, Note, Report, variable_of
+from xomp.interpreter.faults import Finding, Kind, Note
 from xomp.interpreter.libomptarget.mapping import partial_overlap
 from xomp.interpreter.libomptarget.table import Item, Mapping
 from xomp.interpreter.machine import Machine

@@ -15,13 +15,13 @@ from xdsl.dialects.llvm import LLVMPointerType
 from xdsl.ir import Operation
 
 from xomp.abi.descriptor import type_code
+from xomp.checker.descriptors import Descriptor
+from xomp.checker.shadow import STALE, UNDEFINED, Taint
 from xomp.dialects import fir
-from xomp.interpreter.checker.descriptors import Descriptor
-from xomp.interpreter.checker.shadow import STALE, UNDEFINED, Taint
 from xomp.interpreter.memory import read_bytes
 
 if TYPE_CHECKING:
-    from xomp.interpreter.checker.accesses import CheckingGuard
+    from xomp.checker.accesses import CheckingGuard
 
 
 class Effect(Enum):

@@ -8,10 +8,11 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from zlib import crc32
 
+from xomp.checker.report import Report
+from xomp.checker.shadow import UNDEFINED, Shadow, first_with
 from xomp.dialects.diagnostics import Place
-from xomp.interpreter.checker.shadow import UNDEFINED, Shadow, first_with
 from xomp.interpreter.events import Observer, Transfer
-from xomp.interpreter.findings import Finding, Kind, Note, Report
+from xomp.interpreter.faults import Finding, Kind, Note
 from xomp.interpreter.libomptarget.table import Mapping
 from xomp.interpreter.memory import read_bytes
 
