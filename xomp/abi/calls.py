@@ -40,6 +40,9 @@ from xomp.dialects import fir, llvm
 _INTEGER_REGISTERS, _FLOAT_REGISTERS = 6, 8
 _C_POINTERS = ("T__builtin_c_ptr", "T__builtin_c_funptr")
 
+HOST_ONLY = "xomp.host_only"
+"""On a call that no device reaches, so that a device needs no version of its callee."""
+
 
 class Way(Enum):
     DIRECT = auto()

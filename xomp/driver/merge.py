@@ -14,6 +14,7 @@ from xdsl.ir import Attribute, Operation
 
 from xomp.abi.layout import size_of
 from xomp.dialects.diagnostics import CompileError, place_of
+from xomp.dialects.omp import ClauseRequiresAttr
 from xomp.dialects.symbols import symbol_name
 
 
@@ -62,9 +63,9 @@ def merge_modules(modules: Sequence[ModuleOp]) -> ModuleOp:
         for op in list(module.ops):
             merged.body.block.add_op(module.body.block.detach_op(op))
         for name, value in module.attributes.items():
-            # Flang gives every file an `omp.requires`, which is empty in most.
-            if name not in merged.attributes or str(merged.attributes[name]).endswith(" none>"):
-                merged.attributes[name] = value
+            known = merged.attributes.setdefault(name, value)
+            if isinstance(known, ClauseRequiresAttr) and isinstance(value, ClauseRequiresAttr):
+                merged.attributes[name] = ClauseRequiresAttr(known.data | value.data)
     return merged
 
 

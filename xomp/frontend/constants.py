@@ -5,6 +5,7 @@ import math
 import operator
 import re
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from xomp.frontend.source import Source
@@ -22,7 +23,7 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     **{ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Not: operator.not_},
     **{ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le},
     **{ast.Gt: operator.gt, ast.GtE: operator.ge, ast.And: all, ast.Or: any},
-    **{ast.Div: operator.truediv, ast.Pow: math.pow},
+    **{ast.Div: Fraction, ast.Pow: math.pow},
 }
 
 

@@ -30,7 +30,8 @@ _MLIR_STYLE = re.compile(r'^(error|warning): loc\((?:fused\[)?"(.+?)":(\d+):(\d+
 _NOISE = re.compile(
     r"^(?:error: Semantic errors in|error: Could not (?:scan|parse)|warning: OpenMP support"
     r"|LLVM ERROR: aborting).*\n"
-    r'|^.*warning: .*(?:The syntax "FLUSH|Detected standalone).*\n(?: .*\n)*',
+    r'|^.*warning: .*(?:The syntax "FLUSH|Detected standalone).*\n(?: .*\n)*'
+    r"|^.*warning: `DISTRIBUTE` must be dynamically enclosed.*\n(?: .*\n)*",
     re.M,
 )
 _LEFT_FOR_US = re.compile(r"^.*: not yet implemented: Unhandled clause \w+ in omp\.loop.*\n", re.M)

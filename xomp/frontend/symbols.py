@@ -148,7 +148,7 @@ def read_sites(table: str) -> dict[int, Scope]:
             scope = open_scopes[-1]
             if kind == "CommonBlockDetails":
                 name = f"/{name}/"
-            elif name.startswith(SITE_PREFIX):
+            elif name.startswith(SITE_PREFIX) and kind == "ObjectEntity":
                 sites[int(name.removeprefix(SITE_PREFIX))] = scope
             words = frozenset(filter(None, f"{attributes}, {flags}".split(", ")))
             scope.symbols[name] = Symbol(name, scope, kind, words, details)

@@ -111,14 +111,16 @@ program variants
   !$omp end target data
 
   do offset = 0, 10, 10
-    print '(i2)', inner()
+    print '(2i3)', inner(2)
   end do
 contains
-  integer function inner()
+  function inner(n) result(values)
+    integer :: n, values(n)
     !$omp declare variant(shifted) match(user={condition(offset > 0)})
-    inner = 1
+    values = 1
   end function
-  integer function shifted()
-    shifted = offset
+  function shifted(n) result(values)
+    integer :: n, values(n)
+    values = offset
   end function
 end program

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeGuard
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr, i1, i32, i64
+from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr, UnitAttr, i1, i32, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 
+from xomp.abi.calls import HOST_ONLY
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.frontend.repairs.marks import take_mark
@@ -68,8 +69,15 @@ def choose_variants(module: ModuleOp) -> None:
             on_device = choices(inside, Device(device, arch or None))
         if on_host or on_device:
             block = Block()
-            results = _Site(op, functions, module, dispatch).choose(block, on_host, on_device)
-            rewriter.replace(op, [block.detach_op(each) for each in list(block.ops)], results)
+            users = (use.operation for result in op.results for use in result.uses)
+            save = next((each for each in users if isinstance(each, fir.SaveResultOp)), None)
+            results = _Site(op, save, functions, module, dispatch).choose(block, on_host, on_device)
+            code = [block.detach_op(each) for each in list(block.ops)]
+            if save:
+                rewriter.replace(save, code, ())
+                rewriter.erase(op)
+            else:
+                rewriter.replace(op, code, results)
 
     if modes:
         apply_patterns(module, [take_marker])
@@ -142,6 +150,8 @@ class _Site(NamedTuple):
     """Writes the code that stands for one call."""
 
     op: fir.CallOp
+    save: fir.SaveResultOp | None
+    """Where a result in memory goes. Each call needs its own, and then gives no value."""
     functions: dict[str, func.FuncOp]
     module: ModuleOp
     dispatch: Dispatch
@@ -152,14 +162,19 @@ class _Site(NamedTuple):
         if on_host == on_device:
             return self._first(block, on_host)
         (is_host,) = self._call(block, "omp_is_initial_device", [], [_LOGICAL])
-        return self._if(
-            block, is_host, lambda b: self._first(b, on_host), lambda b: self._first(b, on_device)
-        )
+
+        def for_host(body: Block) -> Sequence[SSAValue]:
+            results = self._first(body, on_host)
+            for call in (op for op in body.walk() if isinstance(op, fir.CallOp)):
+                call.attributes[HOST_ONLY] = UnitAttr()
+            return results
+
+        return self._if(block, is_host, for_host, lambda body: self._first(body, on_device))
 
     def _first(self, block: Block, variants: list[Variant]) -> Sequence[SSAValue]:
         """Calls the first variant whose condition holds, or else the base."""
         if not variants:
-            return _add(block, self.op.clone())
+            return self._saved(block, _add(block, self.op.clone()))
         variant, *rest = variants
         if not variant.condition:
             return self._call_variant(block, variant)
@@ -174,7 +189,7 @@ class _Site(NamedTuple):
             body.add_op(fir.ResultOp.create(operands=branch(body)))
         choice = fir.IfOp.create(
             operands=[_convert(block, condition, i1)],
-            result_types=self.op.result_types,
+            result_types=() if self.save else self.op.result_types,
             regions=[Region(body) for body in bodies],
         )
         return _add(block, choice)
@@ -186,7 +201,13 @@ class _Site(NamedTuple):
         for position, name in variant.device_pointers:
             if not {str(position), name} & set(self.dispatch.on_device):
                 arguments[position] = self._device_pointer(block, arguments[position])
-        return self._call(block, variant.variant, arguments, self.op.result_types)
+        results = self._call(block, variant.variant, arguments, self.op.result_types)
+        return self._saved(block, results)
+
+    def _saved(self, block: Block, results: Sequence[SSAValue]) -> Sequence[SSAValue]:
+        if not self.save:
+            return results
+        return _add(block, self.save.clone({self.save.value: results[0]}))
 
     def _device_pointer(self, block: Block, pointer: SSAValue) -> SSAValue:
         """A `c_ptr` with VALUE is passed as the address in it, and any other by reference."""

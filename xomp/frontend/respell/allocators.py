@@ -211,9 +211,11 @@ def _forget_allocator(name: str, target: Directive, source: Source) -> None:
 
 @rule(clauses="allocate")
 def mark_allocate_clause(directive: Directive, source: Source) -> None:
-    """Flang refuses the clause on most loop constructs and on `target`, and `align` anywhere."""
+    """Flang refuses the clause on loops, on `target`, for a reduction, and with `align`."""
     requests = {c: _clause_request(c, directive, source) for c in directive.named("allocate")}
-    if directive.name in _FLANG_TAKES_IT and not any(each.align for each in requests.values()):
+    reduced = set(directive.variables(*_REDUCTIONS))
+    is_plain = not any(r.align or reduced & set(map(base_name, r.items)) for r in requests.values())
+    if directive.name in _FLANG_TAKES_IT and is_plain:
         return
     listed = directive.variables("private", "firstprivate", "lastprivate", "linear", *_REDUCTIONS)
     for clause, request in requests.items():
@@ -222,6 +224,9 @@ def mark_allocate_clause(directive: Directive, source: Source) -> None:
     directive.drop("allocate")
     if not (special := [each for each in requests.values() if each.is_custom or each.align]):
         return
+    if refused := reduced.intersection(base_name(item) for r in special for item in r.items):
+        message = f"this 'allocate' is not supported for the reduction of '{min(refused)}'"
+        raise source.error(directive, message)
     if directive.name == "target":
         directive = _in_a_task(directive, special)
     _isolate_innermost(directive)

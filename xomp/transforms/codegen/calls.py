@@ -15,7 +15,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
-from xomp.abi.calls import Convention, Passing, Way
+from xomp.abi.calls import HOST_ONLY, Convention, Passing, Way
 from xomp.abi.layout import BOXCHAR, llvm_type, size_of, storage_type
 from xomp.abi.names import link_name
 from xomp.analysis.addresses import Link, origin
@@ -206,6 +206,7 @@ def call(
     may_be_closure: bool = False,
     destination: SSAValue | None = None,
     facts: Mapping[str, Attribute] = {},
+    attributes: Mapping[str, Attribute] = {},
 ) -> Sequence[Value]:
     """Calls with values and their FIR types. A result in memory goes to `destination` if given."""
     convention = _convention(tuple(type for _, type in arguments), tuple(outputs), bind_c)
@@ -226,6 +227,7 @@ def call(
     op = c.call(callee, signature, operands + lengths)
     op.properties |= abi_properties(convention.parameter_attributes, convention.result_attributes)
     op.properties |= facts
+    op.attributes |= attributes
     if may_be_closure:
         c.notes(IndirectCalls).append((op, convention))
 
@@ -256,6 +258,7 @@ def call_for(
         may_be_closure=isinstance(op, fir.CallOp) and op.callee is None,
         destination=c.get(save.memref) if save and save.memref in c.values else None,
         facts=llvm_facts(op) | fast_math(op),
+        attributes={name: value for name, value in op.attributes.items() if name == HOST_ONLY},
     )
 
 

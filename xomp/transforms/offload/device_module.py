@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr, i32
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from xomp.abi import offload
+from xomp.abi.calls import HOST_ONLY
 from xomp.abi.names import link_name
 from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import llvm, omp
@@ -50,6 +51,23 @@ def shares_memory(module: ModuleOp) -> bool:
     )
 
 
+<<<<<<< Updated upstream
+=======
+def references(root: Operation) -> list[str]:
+    """The symbols that an op and those inside it name, apart from the host's mappers and calls."""
+    names: dict[str, None] = {}
+    for op in root.walk():
+        is_the_hosts = isinstance(op, omp.MapInfoOp) or HOST_ONLY in op.attributes
+        for value in () if is_the_hosts else op.properties.values():
+            if isinstance(value, SymbolRefAttr):
+                names[value.root_reference.data] = None
+            elif isinstance(op, omp.OpenMPOp) and ArrayAttr.constr().verifies(value):
+                listed = (each for each in value if isinstance(each, SymbolRefAttr))
+                names.update(dict.fromkeys(each.root_reference.data for each in listed))
+    return list(names)
+
+
+>>>>>>> Stashed changes
 def pointer_name(name: str) -> str:
     """The device's pointer to a linked global, or to the host's version of a procedure."""
     return f"{name}_link"
@@ -218,6 +236,11 @@ class DeviceModule:
         return b.address_of(pointer)
 
     def follow_links(self, code: Operation | Region) -> None:
+        for call in [op for op in code.walk() if HOST_ONLY in op.attributes]:
+            for result in call.results:
+                result.replace_all_uses_with(Builder.before(call, self.symbols).undef(result.type))
+            call.detach()
+            call.erase()
         for op in [op for op in code.walk() if isinstance(op, llvm.AddressOfOp)]:
             name = op.global_name.root_reference.data
             if name in self.closure.host and self.closure.is_linked(name):

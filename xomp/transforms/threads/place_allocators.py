@@ -55,7 +55,7 @@ def _place_clause(op: omp.AllocateClause) -> None:
             if mold is None and (copy := _copy_by_hand(op, original)) and copy.next_op:
                 after = Cursor(copy.next_op)
                 allocator = after.convert(handle, i64)
-                align = max(least_alignment(op), 1)
+                align = least_alignment(op) or None
                 after.add(
                     omp.AllocateDirOp.of(varList=copy.results, allocator=allocator, align=align)
                 )
