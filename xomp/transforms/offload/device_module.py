@@ -51,23 +51,6 @@ def shares_memory(module: ModuleOp) -> bool:
     )
 
 
-<<<<<<< Updated upstream
-=======
-def references(root: Operation) -> list[str]:
-    """The symbols that an op and those inside it name, apart from the host's mappers and calls."""
-    names: dict[str, None] = {}
-    for op in root.walk():
-        is_the_hosts = isinstance(op, omp.MapInfoOp) or HOST_ONLY in op.attributes
-        for value in () if is_the_hosts else op.properties.values():
-            if isinstance(value, SymbolRefAttr):
-                names[value.root_reference.data] = None
-            elif isinstance(op, omp.OpenMPOp) and ArrayAttr.constr().verifies(value):
-                listed = (each for each in value if isinstance(each, SymbolRefAttr))
-                names.update(dict.fromkeys(each.root_reference.data for each in listed))
-    return list(names)
-
-
->>>>>>> Stashed changes
 def pointer_name(name: str) -> str:
     """The device's pointer to a linked global, or to the host's version of a procedure."""
     return f"{name}_link"
