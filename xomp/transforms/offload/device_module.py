@@ -11,6 +11,7 @@ from xomp.abi import offload
 from xomp.abi.calls import HOST_ONLY
 from xomp.abi.names import link_name
 from xomp.analysis.call_graph import CallGraph
+from xomp.analysis.structure import descendants
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols, set_visibility, symbol_name
 from xomp.rewrite import Builder, ptr
@@ -56,13 +57,18 @@ def pointer_name(name: str) -> str:
     return f"{name}_link"
 
 
+def device_ops(code: Operation) -> list[Operation]:
+    """An op and those in it, without the calls that only the host makes."""
+    return [op for op in (code, *descendants(code)) if HOST_ONLY not in op.attributes]
+
+
 class Closure:
     """Follows references among the host's symbols, as device code would."""
 
     def __init__(self, host: Symbols, device: Device = "cpu") -> None:
         self.host, self.device = host, device
         self.unified = shares_memory(host.module)
-        self.graph = CallGraph(host)
+        self.graph = CallGraph(host, device_ops)
         self._is_host_procedure = cache(self._stays_on_host)
         self._callees = cache(self._callees_in)
 

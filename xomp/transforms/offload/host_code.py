@@ -22,6 +22,7 @@ from xomp.transforms.offload.device_module import (
     TYPE_DESCRIPTION,
     Closure,
     DeviceModule,
+    device_ops,
     pointer_name,
 )
 from xomp.transforms.offload.pointer_calls import pointed_to, unknown_callees
@@ -52,7 +53,7 @@ def _direct_calls(root: Operation, symbols: Symbols) -> Iterator[tuple[Operation
     """The calls by name in an op, and in all that those lead to."""
 
     def calls(code: Operation) -> list[tuple[Operation, str]]:
-        return [(op, name) for op in code.walk() if (name := evident_callee(op))]
+        return [(op, name) for op in device_ops(code) if (name := evident_callee(op))]
 
     for code in reachable([root], lambda code: (symbols[name] for _, name in calls(code))):
         yield from calls(code)
