@@ -9,6 +9,7 @@ import sys
 import sysconfig
 import tempfile
 import traceback
+from functools import partial
 from importlib import import_module
 
 import pytest
@@ -37,13 +38,19 @@ def xomp():
         paths = import_module(f"xomp.{package}").__path__
         for module in pkgutil.walk_packages(paths, f"xomp.{package}."):
             import_module(module.name)
-    for module in "cli", "driver.passes", "driver.merge":
+    for module in "cli.commands", "cli.fortran", "driver.sources", "driver.units", "frontend.load":
         import_module(f"xomp.{module}")
     gc.freeze()
     return _run_forked
 
 
-def _run_forked(*words, env=None, cwd=None, stdin=""):
+@pytest.fixture(scope="session")
+def xomp_fortran(xomp):
+    """The same for `xomp-fortran`."""
+    return partial(xomp, command="xomp.cli.fortran")
+
+
+def _run_forked(*words, env=None, cwd=None, stdin="", command="xomp.cli"):
     words = [str(word) for word in words]
     with (
         tempfile.TemporaryFile("w+") as given,
@@ -53,14 +60,14 @@ def _run_forked(*words, env=None, cwd=None, stdin=""):
         given.write(stdin)
         given.seek(0)
         if (child := os.fork()) == 0:
-            _become_xomp(words, env or {}, cwd or ".", (given, out, err))
+            _become_xomp(command, words, env or {}, cwd or ".", (given, out, err))
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         out.seek(0)
         err.seek(0)
         return subprocess.CompletedProcess(words, status, out.read(), err.read())
 
 
-def _become_xomp(words, env, cwd, streams):
+def _become_xomp(command, words, env, cwd, streams):
     status = 70
     try:
         for number, stream in enumerate(streams):
@@ -70,7 +77,7 @@ def _become_xomp(words, env, cwd, streams):
         os.chdir(cwd)
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(TIME_LIMIT_SECONDS)
-        status = import_module("xomp.cli").main(words)
+        status = import_module(command).main(words)
     except SystemExit as request:
         status = request.code
     except BaseException:

@@ -4,11 +4,28 @@ FIR names an entity by its scopes: `_QMshapesParea` is procedure `area` of modul
 Fortran's own names are in lower case, so each capital starts a part.
 """
 
+import ctypes
 import re
+from functools import cache
 
 _EXTERNAL_PROCEDURE = re.compile(r"_QP([^A-Z]+)")
 _QUADRUPLE_MATHS = re.compile(r"_FortranA(\w+)F128")
 """Flang's runtime is usually built without these wrappers, so the C library is called directly."""
+
+DIRECT_LAUNCHES = "xomp.direct_launches"
+"""A link defines this if no thread but OpenMP's can launch a kernel or unmap data."""
+MAY_UNMAP_FOR_OTHERS = "may unmap data for a caller in another language"
+"""What a unit tells the link, so that it can decide that."""
+NO_DEVICE_VERSION = "has no device version"
+POINTED_TO = "is pointed to"
+"""What the link tells units. The values are procedures."""
+IS_OURS = "'{}' leads to no code from another compiler"
+"""What a unit can ask the link about a procedure."""
+
+
+@cache
+def is_in_c_library(name: str) -> bool:
+    return hasattr(ctypes.CDLL("libm.so.6"), name)
 
 
 def link_name(name: str) -> str:

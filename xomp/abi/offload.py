@@ -18,6 +18,10 @@ IMAGE_END = "__xomp_image_end"
 """External globals that an engine defines around the compiled device module."""
 STARTUP_SECTION = ".init_array.101"
 """Holds pointers to functions that run before `main`, with either GNU ld or lld."""
+LATE_STARTUP_SECTION = ".init_array.102"
+"""A unit meets libomptarget from here, once all units have made their settings."""
+UNIT_ATTRIBUTE = "xomp.unit"
+"""On a module that is only a part of a program: a name that no other part has."""
 
 DEVICE_ENVIRONMENT = "__omp_rtl_device_environment"
 DEVICE_ENVIRONMENT_TYPE = LLVMArrayType(12, i32)
@@ -50,6 +54,10 @@ BINARY_DESCRIPTOR = _struct([i32, _ptr, _ptr, _ptr])
 _GRID = LLVMArrayType(3, i32)
 KERNEL_ARGUMENTS = _struct([i32, i32, *[_ptr] * 6, i64, i64, _GRID, _GRID, i32])
 KERNEL_ARGUMENTS_VERSION = 3
+
+
+def image_bounds(unit: str | None) -> list[str]:
+    return [f"{bound}.{unit}" if unit else bound for bound in (IMAGE_START, IMAGE_END)]
 
 
 class KernelField(IntEnum):

@@ -9,6 +9,7 @@ from xomp.abi import offload, runtime
 from xomp.analysis.call_graph import INDIRECT, CallGraph, callee_of, reachable
 from xomp.analysis.reach import is_mathematics
 from xomp.analysis.structure import users
+from xomp.analysis.unit import unit_name
 from xomp.dialects import llvm
 from xomp.dialects.symbols import symbol_name
 
@@ -31,17 +32,28 @@ def _escapes(address: Operation) -> bool:
     return not is_start_up and not _is_for_libomp(address)
 
 
+def escaping(graph: CallGraph) -> list[Operation]:
+    return [function for address, function in graph.addresses if _escapes(address)]
+
+
 def led_to(graph: CallGraph, roots: Iterable[Operation]) -> set[str]:
-    """All that the roots name. An indirect call leads to each function whose address escapes."""
-    escaped = [function for address, function in graph.addresses if _escapes(address)]
+    """All that the roots name. An indirect call leads to each function whose address escapes.
+
+    In a unit it may lead elsewhere too, and then `INDIRECT` is among the names.
+    """
+    escaped = escaping(graph)
 
     def after(op: Operation) -> list[Operation]:
         return [*graph.named_in(op), *(escaped if INDIRECT in graph.called_in(op) else ())]
 
-    return {symbol_name(op) or "" for op in reachable(roots, after)}
+    reached = reachable(roots, after)
+    is_open = unit_name(graph.symbols.module) and any(
+        INDIRECT in graph.called_in(op) for op in reached
+    )
+    return {symbol_name(op) or "" for op in reached} | ({INDIRECT} if is_open else set())
 
 
-def _is_foreign(function: Operation) -> bool:
+def is_foreign(function: Operation) -> bool:
     """Whether this is a function of someone else's, which might start a thread."""
     if not isinstance(function, llvm.FuncOp) or function.body.blocks:
         return False
@@ -57,13 +69,16 @@ def reached_from_outside(graph: CallGraph) -> set[str]:
     Other code can name an external or `bind(C)` procedure, and any whose address it is given.
     """
     symbols = graph.symbols
-    if not any(_is_foreign(symbols[name]) for name in led_to(graph, [symbols["main"]])):
+    if not any(is_foreign(symbols[name]) for name in led_to(graph, [symbols["main"]])):
         return set()
+    return reached_from_entries(graph)
+
+
+def reached_from_entries(graph: CallGraph) -> set[str]:
     named = (
         function
         for name, function in graph.functions.items()
         if isinstance(function, llvm.FuncOp) and function.linkage.linkage.data == "external"
         if name != "main" and not name.startswith("_Q")
     )
-    escaped = (function for address, function in graph.addresses if _escapes(address))
-    return led_to(graph, [*named, *escaped])
+    return led_to(graph, [*named, *escaping(graph)])

@@ -20,7 +20,7 @@ from xomp.api.interfaces import read_interfaces
 from xomp.api.library import Library
 from xomp.backend.link import UndefinedSymbols, link_executable
 from xomp.backend.llvm_text import declared_symbols
-from xomp.backend.native import compile_module, locate_undefined, with_large_stack
+from xomp.backend.native import compile_module, locate_undefined
 from xomp.backend.tools import ToolError, scratch_folder
 from xomp.dialects.context import make_context
 from xomp.dialects.diagnostics import CompileError
@@ -118,7 +118,7 @@ class Program:
     ) -> subprocess.CompletedProcess[str]:
         """Finish lowering, and run the main program in a process of its own."""
         with self._linking() as foreign:
-            code = with_large_stack(compile_module(self.module, self._options.level))
+            code = compile_module(self.module, self._options.level)
             executable = link_executable(code, toolchain.find_runtimes(), foreign)
         with _in_memory(executable) as path:
             return subprocess.run(

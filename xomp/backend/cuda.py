@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from xomp.abi.gpu import LIBDEVICE_PREFIX
+from xomp.backend.images import Image
 from xomp.backend.machine import llvm, optimize, parse
-from xomp.backend.native import Image
 from xomp.backend.tools import ToolError, run_tool, scratch_folder
 
 DEFAULT_ARCH = "sm_90"
@@ -107,6 +107,10 @@ def assemble(ptx: str, arch: str) -> tuple[bytes, str]:
         return (folder / "device.cubin").read_bytes(), done.stderr
 
 
+def chosen_arch(arch: str | None) -> str:
+    return arch or installed_arch() or DEFAULT_ARCH
+
+
 def build_cuda_image(text: str, level: int, arch: str | None) -> Image:
-    arch = arch or installed_arch() or DEFAULT_ARCH
+    arch = chosen_arch(arch)
     return Image(assemble(emit_ptx(text, level, arch), arch)[0])

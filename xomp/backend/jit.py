@@ -38,7 +38,7 @@ class Jit:
         for library in libraries:
             ctypes.CDLL(str(library), ctypes.RTLD_GLOBAL)
         process = ctypes.CDLL(None)
-        needed = {*code.host_imports, *code.device_imports} - {"atexit"}
+        needed = set(code.imports) - {"atexit"}
         if missing := sorted(name for name in needed if not hasattr(process, name)):
             raise UndefinedSymbols(missing)
 

@@ -1,8 +1,4 @@
-"""Linking, which the system's C compiler does: executables, libraries and CPU device images.
-
-An executable holds the only copy of the Fortran runtime and exports the part of it that device code
-calls. So a `print` in a kernel goes through the host's buffers, and output stays in order.
-"""
+"""Linking, which the system's C compiler does: executables, libraries and CPU device images."""
 
 import re
 import shutil
@@ -21,6 +17,7 @@ CLOSING = (
     "-Wl,--wrap=_ZN7Fortran7runtime2io7UnitMap8FlushAllERNS1_14IoErrorHandlerE",
 )
 """Arguments of `cc` that go with flang-rt wherever it is linked."""
+FOR_EXECUTABLES = (*CLOSING, Path(__file__).with_name("stack.c"))
 _UNDEFINED = re.compile(r"undefined reference to `(.+)'|required symbol `(.+)' not defined")
 
 
@@ -38,9 +35,8 @@ class ObjectCode:
     """A compiled program, before linking."""
 
     objects: tuple[bytes, ...]
-    host_imports: tuple[str, ...]
-    device_imports: tuple[str, ...]
-    """What the host code and the device images expect the rest of the process to define."""
+    imports: tuple[str, ...]
+    """What it expects the rest of the process to define."""
 
 
 class UndefinedSymbols(ToolError):
@@ -64,6 +60,10 @@ def find_linker() -> Path:
     raise ToolError.general("linking needs a C compiler named cc. On Debian: apt-get install gcc")
 
 
+def undefined_in(messages: str) -> list[str]:
+    return list(dict.fromkeys(map("".join, _UNDEFINED.findall(messages))))
+
+
 def link(objects: Sequence[bytes], arguments: Sequence[str | Path]) -> bytes:
     """Link object code with further arguments of `cc`, whose paths must be absolute."""
     with scratch_folder() as folder:
@@ -71,36 +71,36 @@ def link(objects: Sequence[bytes], arguments: Sequence[str | Path]) -> bytes:
         for name, code in zip(names, objects, strict=True):
             (folder / name).write_bytes(code)
         done = run_tool([find_linker(), "-o", "linked", *names, *arguments], folder)
-        if missing := _UNDEFINED.findall(done.stderr):
-            raise UndefinedSymbols(list(dict.fromkeys(map("".join, missing))))
+        if missing := undefined_in(done.stderr):
+            raise UndefinedSymbols(missing)
         if done.returncode:
             raise ToolError(f"{done.stderr}xomp: error: cc failed")
         return (folder / "linked").read_bytes()
 
 
+def runtime_arguments(runtimes: Runtimes) -> list[str | Path]:
+    """What follows a program's own objects and libraries."""
+    return [
+        runtimes.fortran,
+        # libomp comes first, or device code counts no devices. libomptarget loads all of LLVM,
+        # and crashes if it is loaded but no image registers, so it comes only when called.
+        *("-Wl,--no-as-needed", runtimes.openmp, "-Wl,--as-needed", runtimes.offload),
+        *("-Xlinker", f"-rpath={runtimes.offload.parent}"),
+        # A CPU image's constants may point to the description of a type that only the host has.
+        "-Wl,--export-dynamic-symbol=_Q*EXdtX*",
+        "-Wl,--gc-sections,--allow-shlib-undefined",
+        *SYSTEM_LIBRARIES,
+    ]
+
+
 def link_executable(code: ObjectCode, runtimes: Runtimes, foreign: Sequence[str] = ()) -> bytes:
     # By finding its own `main`, a program knows that it is no library.
-    exports = [
-        word
-        for name in ("main", *code.device_imports)
-        for option in ("--require-defined", "--export-dynamic-symbol")
-        for word in ("-Xlinker", f"{option}={name}")
-    ]
-    return link(
-        code.objects,
-        [
-            *exports,
-            *foreign,
-            *CLOSING,
-            runtimes.fortran,
-            # libomp comes first, or device code counts no devices. libomptarget loads all of LLVM,
-            # and crashes if it is loaded but no image registers, so it comes only when called.
-            *("-Wl,--no-as-needed", runtimes.openmp, "-Wl,--as-needed", runtimes.offload),
-            *("-Xlinker", f"-rpath={runtimes.offload.parent}"),
-            "-Wl,--gc-sections,--allow-shlib-undefined",
-            *SYSTEM_LIBRARIES,
-        ],
-    )
+    exports = ["-Wl,--require-defined=main,--export-dynamic-symbol=main"]
+    return link(code.objects, [*exports, *foreign, *FOR_EXECUTABLES, *runtime_arguments(runtimes)])
+
+
+def join_objects(objects: Sequence[bytes]) -> bytes:
+    return link(objects, ["-r", "-nostdlib"])
 
 
 def link_image(objects: Sequence[bytes]) -> bytes:

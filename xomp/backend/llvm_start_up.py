@@ -6,9 +6,10 @@ of N. Filling comes first, at 100.
 
 import re
 
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.dialects.llvm import GlobalOp
 
+from xomp.abi import offload
 from xomp.abi.layout import size_of
 from xomp.backend.llvm_constants import Fill
 from xomp.backend.llvm_types import Types, global_name
@@ -17,9 +18,8 @@ FILLER = "xomp.filler"
 _START_UP = re.compile(r"\.init_array(?:\.(\d+))?")
 _LAST = 65535
 
-_FILL_SUPPORT = f"""\
-@{FILLER} = internal constant ptr @xomp.fill_all, section ".init_array.100"
-define private void @xomp.fill(ptr %to, ptr %value, i64 %size, i64 %count) {{
+_FILL_SUPPORT = """\
+define private void @xomp.fill(ptr %to, ptr %value, i64 %size, i64 %count) {
 start:
   br label %loop
 loop:
@@ -32,32 +32,8 @@ loop:
   br i1 %done, label %end, label %loop
 end:
   ret void
-}}
-define private void @xomp.fill_all() {{""".splitlines()
-
-_RLIMIT_STACK = 3
-_STACK_BYTES = 120 << 20
-"""Linux keeps 128 MiB free below the stack of a process, whatever limit it started with."""
-
-GROW_STACK = f"""
-@xomp.stack_grower = hidden constant ptr @grow, section ".init_array.100"
-declare i32 @getrlimit(i32, ptr)
-declare i32 @setrlimit(i32, ptr)
-define private void @grow() {{
-  %limits = alloca [2 x i64]
-  call i32 @getrlimit(i32 {_RLIMIT_STACK}, ptr %limits)
-  %both = load [2 x i64], ptr %limits
-  %soft = extractvalue [2 x i64] %both, 0
-  %hard = extractvalue [2 x i64] %both, 1
-  %allowed = call i64 @llvm.umin(i64 %hard, i64 {_STACK_BYTES})
-  %raised = call i64 @llvm.umax(i64 %soft, i64 %allowed)
-  store i64 %raised, ptr %limits
-  call i32 @setrlimit(i32 {_RLIMIT_STACK}, ptr %limits)
-  ret void
-}}
-"""
-"""With OpenMP, Fortran's local arrays lie on the stack, and soon outgrow the usual 8 MiB."""
-
+}
+define private void @xomp.fill_all() {""".splitlines()
 
 KEEP_IMAGES = "XOMP_KEEP_IMAGES"
 _COPY_PREFIX = "/tmp/tmpfile_"
@@ -105,10 +81,17 @@ def start_up_pointers(module: ModuleOp) -> list[str]:
 class StartUp:
     """Collects the fills of one module."""
 
-    def __init__(self, types: Types) -> None:
+    def __init__(self, types: Types, module: ModuleOp) -> None:
         self._types = types
+        unit = module.attributes.get(offload.UNIT_ATTRIBUTE)
+        self._group = f"$xomp.start_up.{unit.data}" if isinstance(unit, StringAttr) else None
         self._patterns: list[str] = []
         self._calls: list[str] = []
+
+    def grouping(self, variable: GlobalOp | None = None) -> str:
+        """A linker that is given two versions of a unit keeps the start-up code of the first."""
+        is_start_up = not variable or (variable.section and _START_UP.match(variable.section.data))
+        return f" comdat({self._group})" if self._group and is_start_up else ""
 
     def add(self, variable: GlobalOp, fill: Fill) -> None:
         pattern = f"@xomp.pattern.{len(self._patterns)}"
@@ -121,10 +104,12 @@ class StartUp:
         )
 
     def definitions(self, module: ModuleOp) -> list[str]:
-        lines: list[str] = []
+        lines = [f"{self._group} = comdat any"] if self._group else []
         kept = [*_placed_globals(module)]
         if self._calls:
             lines += [*self._patterns, *_FILL_SUPPORT, *self._calls, "  ret void", "}"]
+            placement = ",".join(filter(None, ('section ".init_array.100"', self.grouping())))
+            lines.append(f"@{FILLER} = internal constant ptr @xomp.fill_all, {placement}")
             kept.append(FILLER)
         if kept:
             # No code refers to these, so LLVM would drop them.

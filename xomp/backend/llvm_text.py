@@ -109,7 +109,7 @@ class _Writer:
         self.types = Types()
         self.metadata = Metadata()
         self.lines: list[tuple[str, Operation]] = []
-        self.start_up = StartUp(self.types)
+        self.start_up = StartUp(self.types, module)
         self.numbers = count()
         self.on_gpu = module.attributes.get("xomp.device") == StringAttr("cuda")
         self.op: Operation = module
@@ -157,6 +157,10 @@ class _Writer:
         placement = [keywords(op, {key: spell}) for key, spell in table.PLACEMENT.items()]
         if has_start_up and size_of(op.global_type) >= _FAR_BYTES:
             placement.append(' code_model "large"')
+        placement.append(self.start_up.grouping(op))
+        if fills and linkage == "linkonce_odr":
+            # The linker could choose another object's copy, which may be read-only.
+            linkage = "internal"
         self.emit(
             f"{name} ={'' if text and linkage == 'external' else f' {linkage}'}"
             f"{keywords(op, table.VISIBILITY)}{keywords(op, table.STORAGE)}"

@@ -20,14 +20,14 @@ class InvalidText(Exception):
         self.reason = f"invalid LLVM IR: {lines[0].rpartition('error: ')[2]}"
 
 
-def host_machine(level: int) -> TargetMachine:
-    """The processor that we are running on, with all of its instructions."""
+def host_machine(level: int, cpu: str | None = None) -> TargetMachine:
+    """By default the processor that we are running on, with all of its instructions."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.initialize_native_asmparser()
     return llvm.Target.from_default_triple().create_target_machine(
-        cpu=llvm.get_host_cpu_name(),
-        features=llvm.get_host_cpu_features().flatten(),
+        cpu=cpu or llvm.get_host_cpu_name(),
+        features="" if cpu else llvm.get_host_cpu_features().flatten(),
         opt=level,
         reloc="pic",
         codemodel="default",
@@ -67,15 +67,21 @@ def optimize(module: ModuleRef, machine: TargetMachine, level: int) -> None:
 
 
 def compile_for_host(
-    text: str, level: int, exported: Collection[str] | None = None
+    text: str,
+    level: int,
+    exported: Collection[str] | None = None,
+    cpu: str | None = None,
+    as_assembly: bool = False,
 ) -> tuple[bytes, list[str]]:
     """An object file, and the symbols that it needs. `exported`, if given, lists all it offers."""
-    machine = host_machine(level)
+    machine = host_machine(level, cpu)
     module = parse(text, machine)
     if exported is not None:
         internalize(module, exported)
     optimize(module, machine, level)
     needed = [symbol.name for symbol in _symbols(module) if symbol.is_declaration]
+    if as_assembly:
+        return llvm.TargetMachine.emit_assembly(machine, module).encode(), needed
     return llvm.TargetMachine.emit_object(machine, module), needed
 
 

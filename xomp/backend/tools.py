@@ -39,12 +39,12 @@ def scratch_folder() -> Generator[Path]:
 
 
 def run_tool(
-    command: Sequence[str | Path], folder: Path, errors: str = "replace"
+    command: Sequence[str | Path], folder: Path, errors: str = "replace", cwd: Path | None = None
 ) -> subprocess.CompletedProcess[str]:
     """Run a tool in a scratch folder, which also takes its temporary files and crash dumps."""
     with subprocess.Popen(
         command,
-        cwd=folder,
+        cwd=cwd or folder,
         env={**os.environ, "TMPDIR": str(folder), "LC_ALL": "C"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

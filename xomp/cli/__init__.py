@@ -1,18 +1,14 @@
 """The `xomp` command: it picks the action, and turns every failure into a message and a status."""
 
 import gc
-import os
 import signal
 import sys
-import traceback
-from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from types import FrameType
 
-from xomp.backend.tools import ToolError, stop_tools
-from xomp.cli.arguments import parse_arguments
-from xomp.cli.commands import ACTIONS
-from xomp.dialects import TRACEBACK_VARIABLE
+from xomp.backend.tools import stop_tools
+from xomp.driver.failures import describe
 from xomp.driver.launch import ENDING_SIGNALS, complain, drop_unwritten_output, report_signal
 
 _FAILURE_STATUS = {"check": 2, "compare": 2}
@@ -29,50 +25,37 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    from xomp.cli.arguments import parse_arguments
+    from xomp.cli.commands import ACTIONS
+
     try:
         parsed = parse_arguments(sys.argv[1:] if words is None else words)
     finally:
         drop_unwritten_output()
+    source = str(next(iter(getattr(parsed, "files", ())), "xomp"))
+    plugins = getattr(parsed, "plugins", None) or ()
+    return carry_out(parsed.command, lambda: ACTIONS[parsed.command](parsed), source, plugins)
+
+
+def carry_out(command: str, action: Callable[[], int], source: str, plugins: Iterable[Path]) -> int:
+    """`source` is blamed for a fault that has no better place."""
     for number in ENDING_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
     # IR lives until the end, so looking for garbage in it is wasted time, also at exit.
     gc.disable()
     try:
-        status = ACTIONS[parsed.command](parsed)
+        status = action()
         if sys.stdout:
             sys.stdout.flush()
         return status
     except BrokenPipeError:
-        return report_signal(parsed.command, signal.SIGPIPE)
+        return report_signal(command, signal.SIGPIPE)
     except Interrupted as interruption:
-        return report_signal(parsed.command, interruption.args[0])
+        return report_signal(command, interruption.args[0])
     except Exception as error:
-        if os.environ.get(TRACEBACK_VARIABLE):
-            traceback.print_exc()
-        complain("\n".join((_describe(error, parsed), *getattr(error, "__notes__", ()))))
-        return _FAILURE_STATUS.get(parsed.command, 1)
+        complain(describe(error, source, plugins))
+        return _FAILURE_STATUS.get(command, 1)
     finally:
         drop_unwritten_output()
         gc.freeze()
-
-
-def _describe(error: Exception, parsed: Namespace) -> str:
-    if isinstance(error, ToolError):
-        return str(error)
-
-    from xomp.dialects.diagnostics import CompileError, Place, internal_error
-
-    if isinstance(error, CompileError):
-        return str(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    summary = f"{type(error).__name__}: {error}".partition("\n")[0]
-    plugins = {str(path) for path in getattr(parsed, "plugins", None) or ()}
-    if isinstance(error, SyntaxError) and error.filename in plugins:
-        return f"{error.filename}:{error.lineno}:{error.offset}: error: {error.msg}"
-    for frame in reversed(frames):
-        if frame.filename in plugins:
-            return f"{frame.filename}:{frame.lineno}:{(frame.colno or 0) + 1}: error: {summary}"
-    if isinstance(error, OSError):
-        return f"{error.filename or 'xomp'}: error: {error.strerror or error}"
-    return str(internal_error(error, Place(str(parsed.files[0]), 1, 1)))

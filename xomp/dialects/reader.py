@@ -6,6 +6,7 @@ from io import StringIO
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp
+from xdsl.ir import Operation
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Input, Span
 
@@ -78,7 +79,7 @@ def read_module(
         raise CompileError(message, Place(*error.span.get_location())) from error
 
 
-def print_module(module: ModuleOp, *, generic: bool = False, locations: bool = False) -> str:
+def print_module(module: Operation, *, generic: bool = False, locations: bool = False) -> str:
     """Text that `read_module` and MLIR's tools read back to the same module."""
     from xomp.dialects.text.printer import LosslessPrinter
 

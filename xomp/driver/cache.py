@@ -4,6 +4,7 @@ An entry is one file: a checksum, then its bytes. It is renamed into place when 
 need no lock, and whatever goes wrong with the cache counts as a miss.
 """
 
+import functools
 import hashlib
 import os
 import re
@@ -86,14 +87,23 @@ def stamp(path: Path) -> tuple[str, int, int]:
     return str(path), status.st_size, status.st_mtime_ns
 
 
-def program_key(inputs: Inputs, options: Options, *tools: Path) -> str | None:
-    """A digest of everything that the compiled program depends on, or None if that is unknown."""
+def is_predictable(options: Options) -> bool:
     observed = options.print_after or options.time_passes
     # Someone else's pass may depend on anything, and the GPU to compile for may change.
     open_ended = (
         options.plugins or options.pipeline or (options.device, options.arch) == ("cuda", None)
     )
-    if observed or open_ended:
+    return not (observed or open_ended)
+
+
+@functools.cache
+def compiler_key() -> str:
+    return key_of([stamp(path) for path in _compiler_files()], sys.version, _processor())
+
+
+def program_key(inputs: Inputs, options: Options, *tools: Path) -> str | None:
+    """A digest of everything that the compiled program depends on, or None if that is unknown."""
+    if not is_predictable(options):
         return None
     contents: list[tuple[Path, Path, str]] = []
     for source in inputs.sources:
@@ -101,8 +111,8 @@ def program_key(inputs: Inputs, options: Options, *tools: Path) -> str | None:
             if is_fortran(source) and _UNPREDICTABLE.search(data):
                 return None
             contents.append((source, path, hashlib.sha256(data).hexdigest()))
-    versions = [stamp(path) for path in (*tools, *_compiler_files())]
-    return key_of(contents, options, bool(inputs.foreign), versions, sys.version, _processor())
+    versions = [stamp(path) for path in tools]
+    return key_of(contents, options, bool(inputs.foreign), versions, compiler_key())
 
 
 def _files_read(source: Path, options: Options) -> Iterator[tuple[Path, bytes]]:

@@ -69,7 +69,7 @@ def merge_modules(modules: Sequence[ModuleOp]) -> ModuleOp:
     return merged
 
 
-def _claim(op: Operation) -> Claim:
+def claim_of(op: Operation) -> Claim:
     if op.name in _CLAIM_OF_OP:
         return _CLAIM_OF_OP[op.name]
     has_value = any(name in op.properties for name in ("initVal", "value", "initial_value"))
@@ -92,15 +92,15 @@ def _size(op: Operation) -> int:
 
 def _resolve(name: str, first: Operation, second: Operation) -> Operation:
     """Erase the weaker of two symbols, and give the other."""
-    if _claim(first) == _claim(second) == Claim.DEFINITION:
+    if claim_of(first) == claim_of(second) == Claim.DEFINITION:
         shown = second.attributes.get("fir.bindc_name", StringAttr(name))
         what = "a main program" if name in ("_QQmain", "main") else str(shown).replace('"', "'")
         raise CompileError(f"{what} is already defined, at {place_of(first)}", second)
     winner, loser = sorted(
         (first, second),
-        key=lambda op: (-_claim(op), -_size(op) if _claim(op) == Claim.TENTATIVE else 0),
+        key=lambda op: (-claim_of(op), -_size(op) if claim_of(op) == Claim.TENTATIVE else 0),
     )
-    if _claim(loser) == Claim.TENTATIVE and _size(loser) > _size(winner):
+    if claim_of(loser) == Claim.TENTATIVE and _size(loser) > _size(winner):
         message = f"this common block is larger than its initialised form at {place_of(winner)}"
         raise CompileError(message, loser)
     if marker := loser.attributes.get("omp.declare_target"):
@@ -112,11 +112,11 @@ def _resolve(name: str, first: Operation, second: Operation) -> Operation:
 def _rename_locals(modules: Sequence[ModuleOp]) -> None:
     symbols = [{name: op for op in m.ops if (name := symbol_name(op))} for m in modules]
     every_name = {name for table in symbols for name in table}
-    taken = {name for table in symbols for name, op in table.items() if _claim(op) != Claim.LOCAL}
+    taken = {name for table in symbols for name, op in table.items() if claim_of(op) != Claim.LOCAL}
     for number, (module, table) in enumerate(zip(modules, symbols, strict=True)):
         renamed: dict[str, str] = {}
         for name, op in table.items():
-            if _claim(op) == Claim.LOCAL and name in taken:
+            if claim_of(op) == Claim.LOCAL and name in taken:
                 candidates = (f"{name}.{suffix}" for suffix in count(number))
                 renamed[name] = next(fresh for fresh in candidates if fresh not in every_name)
                 every_name.add(renamed[name])

@@ -31,6 +31,19 @@ class Options:
     library_dirs: tuple[Path, ...] = ()
     print_after: tuple[str, ...] = ()
     time_passes: bool = False
+    debug: bool = False
+    cpu: str | None = None
+    """The host's processor, if not the one that is compiling."""
+    openmp: bool = True
+    fixed_form: bool | None = None
+    preprocess: bool | None = None
+    """These two follow from a file's suffix unless they are set."""
+    reading_flags: tuple[str, ...] = ()
+    """Flags of Flang's that decide what the text of a file is, such as its line length."""
+    language_flags: tuple[str, ...] = ()
+    """Flags of Flang's that decide what that text means."""
+    module_dir: Path | None = None
+    """Where `.mod` files go, and are looked for first."""
 
 
 def is_fortran(path: Path) -> bool:
@@ -41,7 +54,7 @@ def is_foreign(path: Path) -> bool:
     return path.suffix in FOREIGN_SUFFIXES or ".so." in path.name
 
 
-def _check_source(path: Path) -> None:
+def check_source(path: Path) -> None:
     if path.stat().st_size > MAX_SOURCE_BYTES:
         raise ToolError.at(path, f"larger than the limit, {MAX_SOURCE_BYTES >> 20} MiB")
     with path.open("rb") as file:
@@ -64,7 +77,7 @@ class Inputs:
             if not path.is_file():
                 raise ToolError.at(path, "not a regular file" if path.exists() else "no such file")
             if is_fortran(path) or path.suffix.lower() in IR_SUFFIXES:
-                _check_source(path)
+                check_source(path)
                 sources.setdefault(path.resolve(), path)
             elif is_foreign(path):
                 foreign.append(path)

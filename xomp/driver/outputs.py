@@ -10,7 +10,7 @@ from pathlib import Path
 from xomp.backend.link import find_linker
 from xomp.backend.tools import ToolError, run_tool, scratch_folder
 from xomp.driver.options import FORTRAN_SUFFIXES, IR_SUFFIXES, Options, is_fortran
-from xomp.frontend.flang import Flang, search_path
+from xomp.frontend.flang import Flang
 
 TEXT_SUFFIXES = (*FORTRAN_SUFFIXES, ".inc", ".fi", ".fh", ".h", ".c", ".cc", ".cpp", ".hpp", ".py")
 SOURCE_SUFFIXES = (*TEXT_SUFFIXES, *IR_SUFFIXES, ".mod", ".smod")
@@ -59,7 +59,7 @@ def _included_by(source: Path, options: Options) -> list[Path]:
         if source.suffix != ".c":
             return []
         flags = [f"-D{name}" for name in options.defines]
-        flags += [f"-I{path}" for path in search_path(source, options)[1:-1]]
+        flags += [f"-I{path}" for path in map(Path.absolute, options.include_dirs)]
         done = run_tool([find_linker(), "-E", *flags, source.absolute()], folder)
         return list(map(Path, _LINE_MARKER.findall(done.stdout)))
 

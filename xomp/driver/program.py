@@ -15,12 +15,11 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from xomp.backend import guard
-from xomp.backend.link import CLOSING, ObjectCode, UndefinedSymbols, link_executable, link_library
+from xomp.backend.link import CLOSING, UndefinedSymbols, link_executable, link_library
 from xomp.backend.timing import timed
 from xomp.driver import cache, toolchain
 from xomp.driver.launch import file_in_memory
 from xomp.driver.options import Inputs, Options, is_fortran
-from xomp.frontend.emit import emit_fir
 
 if TYPE_CHECKING:
     from xdsl.context import Context
@@ -31,36 +30,10 @@ if TYPE_CHECKING:
 
 def read_sources(sources: Sequence[Path], options: Options) -> tuple[Context, ModuleOp]:
     """Fortran and IR files as one verified module."""
-    from concurrent.futures import ThreadPoolExecutor
+    from xomp.driver.reading import load_all
+    from xomp.driver.sources import read_all
 
-    fortran = [source for source in sources if is_fortran(source)]
-    with ThreadPoolExecutor(1) as background:
-        emitted = background.submit(emit_fir, fortran, options)
-
-        with timed("import xDSL and plugins"):
-            from xomp.dialects.context import make_context
-            from xomp.dialects.reader import read_module, verify_module
-            from xomp.driver.plugins import load_plugins
-            from xomp.frontend.load import load
-
-            load_plugins(options.plugins)
-            context = make_context()
-        with timed("wait for Flang"):
-            from_flang = dict(zip(fortran, emitted.result(), strict=True))
-    modules: list[ModuleOp] = []
-    with timed("read and verify IR"):
-        for source in sources:
-            if source in from_flang:
-                modules.append(load(from_flang[source], str(source), context))
-            else:
-                modules.append(read_module(source.read_bytes(), str(source), context))
-                verify_module(modules[-1])
-    if len(modules) == 1:
-        return context, modules[0]
-
-    from xomp.driver.merge import merge_modules
-
-    return context, merge_modules(modules)
+    return load_all(read_all(sources, options), options)
 
 
 def lower_sources(sources: Sequence[Path], options: Options) -> ModuleOp:
@@ -82,33 +55,76 @@ def build_executable(inputs: Inputs, options: Options) -> bytes:
     # Only the linker knows which files a foreign link reads, so such a link is done each time.
     key = cache.program_key(inputs, options, *tools)
     if key and (entry := cache.load(key)):
-        return link_executable(pickle.loads(entry), runtimes, foreign) if foreign else entry
+        return _link(pickle.loads(entry), foreign) if foreign else entry
 
-    code, executable = _compile(lower_sources(inputs.sources, options), inputs, options)
+    if foreign or (len(inputs.sources) > 1 and not _needs_one_module(options)):
+        objects = _compile_units(inputs.sources, options)
+        executable = _link(objects, foreign)
+    else:
+        objects = []
+        executable = executable_of(lower_sources(inputs.sources, options), inputs, options)
     # A file that was saved meanwhile must not leave its new code under its old key.
     if key and key == cache.program_key(inputs, options, *tools):
-        cache.store(key, pickle.dumps(code) if foreign else executable)
+        cache.store(key, pickle.dumps(objects) if foreign else executable)
     return executable
 
 
+def _needs_one_module(options: Options) -> bool:
+    """The user's passes, and the IR that is shown, are about the whole program."""
+    return bool(options.plugins or options.pipeline or options.print_after or options.time_passes)
+
+
 def executable_of(module: ModuleOp, inputs: Inputs, options: Options) -> bytes:
-    return _compile(module, inputs, options)[1]
-
-
-def _compile(module: ModuleOp, inputs: Inputs, options: Options) -> tuple[ObjectCode, bytes]:
+    """For a lowered module that is the whole program, but for other compilers' code."""
     with timed("import llvmlite"):
-        from xomp.backend.native import compile_module, locate_undefined, with_large_stack
+        from xomp.backend.native import compile_module, locate_undefined
 
+    foreign = inputs.link_arguments(options)
     # Foreign code may call any of our routines; without it, only `main` is seen from outside.
-    exported = None if inputs.foreign or options.libraries else {"main"}
     with timed("optimise and generate code in LLVM"):
-        code = with_large_stack(compile_module(module, options.level, options.arch, exported))
+        code = compile_module(module, options.level, options.arch, None if foreign else {"main"})
     try:
         with timed("link"):
-            foreign = inputs.link_arguments(options)
-            return code, link_executable(code, toolchain.find_runtimes(), foreign)
+            return link_executable(code, toolchain.find_runtimes(), foreign)
     except UndefinedSymbols as error:
         raise locate_undefined(error, module, inputs.sources[0]) from None
+
+
+def _compile_units(sources: Sequence[Path], options: Options) -> list[bytes]:
+    from xomp.driver.settle import Program, records_of
+    from xomp.driver.sources import compile_all, read_all
+    from xomp.driver.units import Unit
+
+    if not _needs_one_module(options):
+        objects = compile_all(sources, options)
+        program = Program([record for code in objects for record in records_of(code)])
+        if not (program.lacks_device_versions() or program.defines_twice()):
+            return objects
+    # In one module, a procedure needs no `declare target`, and an error has its place.
+    unit = Unit.of(read_all(sources, options), options, is_strict=False)
+    return [unit.compile_alone(lambda want: ())]
+
+
+def _link(objects: Sequence[bytes], foreign: Sequence[str]) -> bytes:
+    from xomp.driver.linking import LinkFailure, link_units
+
+    try:
+        with timed("link"):
+            return link_units(foreign, objects)
+    except LinkFailure as failure:
+        if not failure.undefined:
+            raise
+        raise _located(UndefinedSymbols(failure.undefined), objects) from None
+
+
+def _located(error: UndefinedSymbols, objects: Sequence[bytes]) -> Exception:
+    from xomp.backend.native import locate_undefined
+    from xomp.driver.settle import records_of
+    from xomp.driver.units import Unit
+
+    records = [record for code in objects for record in records_of(code)]
+    user = next((each for each in records if set(error.names) & set(each.calls)), records[0])
+    return locate_undefined(error, Unit.again(user).module, Path(user.source))
 
 
 def interpret(

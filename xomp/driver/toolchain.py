@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from xomp.backend.link import Runtimes, find_linker
-from xomp.backend.tools import ToolError
+from xomp.backend.tools import ToolError, run_tool, scratch_folder
 
 LLVM_VERSION = "22"
 PREFIX_VARIABLE = "XOMP_LLVM_DIR"
@@ -60,3 +60,9 @@ def find_runtimes() -> Runtimes:
         for name in ("libomp", "libomptarget")
     )
     return Runtimes(find_fortran_runtime(), openmp, offload)
+
+
+def knows_cpu(name: str) -> bool:
+    with scratch_folder() as folder:
+        listing = run_tool([find_flang(), "-fc1", "-print-supported-cpus"], folder)
+    return f"\t{name}\n" in listing.stdout + listing.stderr

@@ -10,8 +10,9 @@ from xomp.backend.tools import ToolError, scratch_folder
 from xomp.dialects.place import Place
 from xomp.driver.options import Options
 from xomp.frontend.blame import blame
-from xomp.frontend.flang import Flang, FlangError, adapt_mpi_header
+from xomp.frontend.flang import Flang, FlangError
 from xomp.frontend.modules import modules_defined, modules_used
+from xomp.frontend.mpi import provide_mpi_module
 from xomp.frontend.respell import RULES, respell
 from xomp.frontend.respell.rule import Rule
 from xomp.frontend.source import Source
@@ -42,13 +43,13 @@ def emit_fir(paths: Sequence[Path], options: Options | None = None) -> list[Emit
     """The FIR of each source, in the order given. Modules are compiled before their users."""
     options = options or Options()
     with scratch_folder() as folder:
-        adapt_mpi_header(options, folder)
         sources = [Source(Flang(path, options, folder)) for path in paths]
         emitted = {source: emit(source) for source in _modules_first(sources)}
     return [emitted[source] for source in sources]
 
 
 def emit(source: Source) -> Emitted:
+    provide_mpi_module(source.flang)
     try:
         return respell_and_compile(source)
     except FlangError as error:
@@ -56,6 +57,8 @@ def emit(source: Source) -> Emitted:
 
 
 def respell_and_compile(source: Source, rules: Sequence[Rule] = RULES) -> Emitted:
+    if not source.flang.options.openmp:
+        return Emitted(source.flang.emit_fir(), {}, {})
     import_variants(source)
     if not any(line.kind is Kind.OPENMP for line in source.lines):
         return Emitted(source.flang.emit_fir(), {}, source.marks)
@@ -87,15 +90,21 @@ def respell_and_compile(source: Source, rules: Sequence[Rule] = RULES) -> Emitte
 def _modules_first(sources: Sequence[Source]) -> Sequence[Source]:
     if len(sources) < 2:
         return sources
+    return list(TopologicalSorter(dependencies(sources)).static_order())
+
+
+def dependencies(sources: Sequence[Source]) -> dict[Source, list[Source]]:
+    """For each source, those whose modules it uses."""
     homes = {name: source for source in sources for name in modules_defined(source)}
     graph = {
         source: [homes[name] for name in modules_used(source) if homes.get(name, source) != source]
         for source in sources
     }
     try:
-        return list(TopologicalSorter(graph).static_order())
+        TopologicalSorter(graph).prepare()
     except CycleError as error:
         cycle: list[Source] = error.args[1]
         chain = " -> ".join(str(source.flang.source) for source in cycle)
         message = f"these files use each other's modules: {chain}"
         raise ToolError.at(f"{cycle[0].flang.source}:1:1", message) from None
+    return graph

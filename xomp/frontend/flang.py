@@ -23,6 +23,7 @@ from xomp.frontend.statements import quotable
 _PRINTING = ("-mmlir", "--mlir-print-op-generic", "-mmlir", "--mlir-print-debuginfo")
 _STAGING = ("-mmlir", "--enable-delayed-privatization-staging")
 """Without this, `private` on `target` aborts."""
+_OPENMP = ("-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")
 _FIXED_FORM_SUFFIXES = (".f", ".for", ".f77", ".ftn", ".fpp")
 
 _LOCATED = re.compile(r"^.+:\d+:\d+: error: ", re.M)
@@ -37,6 +38,7 @@ _NOISE = re.compile(
 _LEFT_FOR_US = re.compile(r"^.*: not yet implemented: Unhandled clause \w+ in omp\.loop.*\n", re.M)
 """Flang leaves such a loop in FIR as it is, and `omp-bind-loops` lowers it."""
 _FILE_READ = re.compile(r"^ +\[.*?\) -> file (.+?)(?: replaces \[.*)?$", re.M)
+_GFORTRAN_MODULE = re.compile(r"^(.+\.mod):\d+:\d+: .*bad character \(0x1f\)", re.M)
 _MOST_LINES = 150
 _ALIAS = re.compile(r"__xomp\d+")
 """Ends a name from `Source.alias`. Without it, the FIR and messages have the user's name."""
@@ -70,11 +72,16 @@ class Flang:
 
     @property
     def is_fixed_form(self) -> bool:
-        return self.source.suffix.lower() in _FIXED_FORM_SUFFIXES
+        by_suffix = self.source.suffix.lower() in _FIXED_FORM_SUFFIXES
+        return by_suffix if self.options.fixed_form is None else self.options.fixed_form
 
-    def preprocess(self) -> str:
+    def preprocess(self, flags: Sequence[str] = ("-fpreprocess-include-lines",)) -> str:
         """The source with its macros and included files expanded, valid in either source form."""
-        return self._run(["-E", "-fpreprocess-include-lines"], None)
+        return self._run(["-E", *flags], None)
+
+    def check(self, text: str) -> None:
+        """Only writes the `.mod` files."""
+        self._run(["-fsyntax-only"], text)
 
     def files_read(self) -> list[Path]:
         """The source and all that it includes, even files of macros, which leave no line marker."""
@@ -107,18 +114,21 @@ class Flang:
             source = Path(mkdtemp(dir=self.folder), source.name)
             source.write_text(text, encoding="utf-8", errors="surrogateescape")
         folders = (self.folder, *search_path(self.source, options), self._own_headers())
+        preprocess = options.preprocess
+        if preprocess is None:
+            preprocess = bool(options.defines) or not source.suffix.islower()
         command = [
             find_flang(),
             "-fc1",
             *flags,
-            "-fopenmp",
-            f"-fopenmp-version={options.openmp_version}",
-            "-fopenmp-targets=x86_64-pc-linux-gnu",
+            *((*_OPENMP, f"-fopenmp-version={options.openmp_version}") if options.openmp else ()),
+            *options.language_flags,
             "-w",
             "-ffixed-form" if self.is_fixed_form else "-ffree-form",
             # Flang ignores -D in a lower-case file unless it is asked to preprocess.
-            *(["-cpp"] if options.defines or not source.suffix.islower() else []),
+            *(["-cpp"] if preprocess else ["-nocpp"] if options.preprocess is False else []),
             *(f"-D{definition}" for definition in options.defines if text is None),
+            *(options.reading_flags if text is None else ()),
             *(f"-I{directory}" for directory in folders),
             *("-x", "f95-cpp-input", source, "-o", "-"),
         ]
@@ -131,6 +141,9 @@ class Flang:
             return done.stdout.replace(
                 _location(str(source)), _location(str(self.source.absolute()))
             )
+        if zipped := _GFORTRAN_MODULE.search(messages):
+            message = "gfortran wrote this module file, and only gfortran can read it"
+            raise ToolError.at(zipped[1], f"{message}: compile the module's source with xomp")
         lines = messages.partition("PLEASE submit a bug report")[0].rstrip().split("\n")
         crash = signal.strsignal(-done.returncode) if done.returncode < 0 else None
         raise FlangError("\n".join(lines[:_MOST_LINES]), crash)
@@ -153,16 +166,8 @@ class Flang:
 
 def search_path(source: Path, options: Options) -> list[Path]:
     """Where a source's included files and precompiled modules are looked for."""
-    return [folder.absolute() for folder in (source.parent, *options.include_dirs, Path())]
-
-
-def adapt_mpi_header(options: Options, folder: Path) -> None:
-    """Open MPI's `mpif.h` declares `MPI_Sizeof` for 128-bit reals, which Debian's Flang lacks."""
-    for directory in reversed(options.include_dirs):
-        if (sizes := directory / "mpif-sizeof.h").is_file():
-            shutil.copyfile(directory / "mpif.h", folder / "mpif.h")
-            routines = re.split(rb"(?m)^(?= +(?:SUBROUTINE|END INTERFACE))", sizes.read_bytes())
-            (folder / sizes.name).write_bytes(b"".join(r for r in routines if b"REAL128" not in r))
+    folders = (options.module_dir, source.parent, *options.include_dirs, Path())
+    return [folder.absolute() for folder in folders if folder]
 
 
 def _location(path: str) -> str:

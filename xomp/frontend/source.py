@@ -11,6 +11,7 @@ from xomp.dialects.place import Place
 from xomp.frontend.declared_reductions import leave_probes
 from xomp.frontend.edit import build, declarations_start
 from xomp.frontend.flang import Flang
+from xomp.frontend.mpi import adapt_mpi_header
 from xomp.frontend.parse import nest, node_of
 from xomp.frontend.statements import Line, read_lines
 from xomp.frontend.symbols import SITE_PREFIX, Scope, read_sites
@@ -25,8 +26,10 @@ _PREPROCESSED = re.compile(r"^[ \t]*#|i *n *c *l *u *d *e[ \t]*\w*['\"&]|__[a-z]
 class Source:
     def __init__(self, flang: Flang) -> None:
         self.flang = flang
+        adapt_mpi_header(flang)
         text = _read(flang.source)
-        self.is_plain = not flang.options.defines and not _PREPROCESSED.search(text)
+        has_flags = flang.options.defines or flang.options.reading_flags
+        self.is_plain = not has_flags and not _PREPROCESSED.search(text)
         """Whether the file's own text is all there is to it."""
         path, fixed = str(flang.source.absolute()), flang.is_fixed_form
         self.lines = list(read_lines(text, path, fixed) if self.is_plain else _expanded(flang))

@@ -84,8 +84,10 @@ class Builder(FirOps, LlvmOps):
         inside.ret(initial(inside) if initial else inside.zero(type))
         return variable
 
-    def run_at_start_up(self, function: llvm.FuncOp) -> None:
-        name, section = f"{function.sym_name.data}.entry", offload.STARTUP_SECTION
+    def run_at_start_up(
+        self, function: llvm.FuncOp, section: str = offload.STARTUP_SECTION
+    ) -> None:
+        name = f"{function.sym_name.data}.entry"
         self.define(name, ptr, lambda b: b.address_of(function), section=section)
 
     def ident(self) -> SSAValue:

@@ -80,6 +80,9 @@ def define_global(
         variable.properties["value"] = value.value
     if is_filled:
         variable.properties.pop("constant", None)
+        if variable.linkage.linkage.data == "linkonce_odr":
+            # The linker could choose another object's copy, which may be read-only.
+            variable.linkage = llvm.LinkageAttr("internal")
         _fill_at_start_up(c, variable.sym_name.data, initial)
 
 

@@ -131,6 +131,7 @@ class ReadResidentBoundsPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if resident := ResidentData(op):
+            resident.tell_other_units()
             symbols = Symbols(op)
             for target in resident.targets:
                 if target.kernel_type is None:

@@ -18,6 +18,7 @@ from xomp.analysis.addresses import (
 )
 from xomp.analysis.call_graph import CallGraph
 from xomp.analysis.map_tree import MapNode, Path, read_trees
+from xomp.analysis.unit import ask, tell, unit_name
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
 
@@ -31,6 +32,12 @@ NUMBERS = IntegerType | AnyFloat
 _KEEPERS = omp.TargetDataOp | omp.TargetEnterDataOp
 _PLACERS = _KEEPERS | omp.TargetUpdateOp | omp.DeclareMapperInfoOp
 _STEPS = Link.PART | Link.ELEMENT | Link.DATA | Link.POINTER
+_KEEPS, _WRITES, _LEAVES_UNSET = "keeps a {} on the device", "writes {}", "leaves {} unset"
+
+
+def _topic(form: str, component: Component) -> str:
+    record, positions = component
+    return form.format(f"{getattr(record, 'type_name', record.name)}{list(positions)}")
 
 
 def path_to(address: SSAValue) -> Iterator[SSAValue]:
@@ -129,7 +136,22 @@ class ResidentData:
 
     def __bool__(self) -> bool:
         """Where nothing outlives a kernel, each launch copies in what it uses."""
-        return bool(self._kept)
+        return bool(self._kept or unit_name(self._module))
+
+    def tell_other_units(self) -> None:
+        if unit_name(self._module):
+            kept = (_KEEPS.format(type(each).__name__) for each in self._kept)
+            written = (_topic(_WRITES, each) for each in self._written_on_device if each)
+            unset = (_topic(_LEAVES_UNSET, each) for each, v in self._left_unset.items() if v)
+            tell(self._module, *kept, *written, *unset)
+
+    def _keeps(self, kind: type[Attribute]) -> bool:
+        is_kept_here = any(isinstance(kept, kind) for kept in self._kept)
+        return is_kept_here or bool(ask(self._module, _KEEPS.format(kind.__name__)))
+
+    def _is_written(self, component: Component) -> bool:
+        is_written_here = component in self._written_on_device
+        return is_written_here or bool(ask(self._module, _topic(_WRITES, component)))
 
     @cached_property
     def _written_on_device(self) -> set[Component | None]:
@@ -160,19 +182,19 @@ class ResidentData:
     def _may_be_unset(self, component: Component, address: SSAValue) -> bool:
         name, has_aliases = _variable(address)
         others = self._left_unset[component]
-        return any(has_aliases or is_alias or other == name for other, is_alias in others)
+        if any(has_aliases or is_alias or other == name for other, is_alias in others):
+            return True
+        return bool(ask(self._module, _topic(_LEAVES_UNSET, component)))
 
     def may_differ(self, address: SSAValue) -> bool:
         """Programs often leave a record's sizes unset, since Flang and gfortran read the host's."""
         if (component := component_of(address)) is None:
-            kind = type(fir.unwrap_reference(address.type))
-            return any(isinstance(kept, kind) for kept in self._kept)
-        if component in self._written_on_device:
+            return self._keeps(type(fir.unwrap_reference(address.type)))
+        if self._is_written(component):
             return True
-        is_kept = any(isinstance(kept, fir.RecordType) for kept in self._kept)
-        return is_kept and not self._may_be_unset(component, address)
+        return self._keeps(fir.RecordType) and not self._may_be_unset(component, address)
 
     def may_be_absent(self, address: SSAValue) -> bool:
         """Whether this is a component that a program need not have put on the device."""
         component = component_of(address)
-        return component is not None and component not in self._written_on_device
+        return component is not None and not self._is_written(component)

@@ -9,9 +9,10 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from xomp.abi import offload
 from xomp.abi.calls import HOST_ONLY
-from xomp.abi.names import link_name
+from xomp.abi.names import POINTED_TO, link_name
 from xomp.analysis.call_graph import CallGraph
 from xomp.analysis.structure import descendants
+from xomp.analysis.unit import procedures_that, unit_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols, set_visibility, symbol_name
 from xomp.rewrite import Builder, ptr
@@ -78,9 +79,13 @@ class Closure:
 
         A thunk is not among them: it finds the variables of its host in the host's memory.
         """
+        elsewhere = map(
+            self.host.by_name.get, sorted(procedures_that(self.host.module, POINTED_TO))
+        )
         return {
             name: function
-            for function in pointed_to(self.graph)
+            for function in (*pointed_to(self.graph), *elsewhere)
+            if isinstance(function, llvm.FuncOp)
             if ".thunk." not in (name := function.sym_name.data)
             if self.device == "cpu" or (function.body.blocks and self.capture_clause(name))
         }
@@ -105,14 +110,31 @@ class Closure:
         variable = self.host[name]
         if not isinstance(variable, llvm.GlobalOp):
             return False
-        if variable.constant or TYPE_DESCRIPTION.fullmatch(name):
-            return bool(TYPE_DESCRIPTION.fullmatch(name))
         is_defined = variable.value is not None or bool(variable.body.blocks)
+        if TYPE_DESCRIPTION.fullmatch(name) or self._is_common(name):
+            return True
+        if variable.constant:
+            return not is_defined and self.device == "cpu"
         if clause := self.capture_clause(name):
             return clause == omp.DeclareTargetCaptureClause.LINK or self.unified or not is_defined
         if is_defined and (saved := _SAVED_LOCAL.fullmatch(name)):
             return self._is_host_procedure(saved["scope"], saved["procedure"])
         return bool(_HOST_VARIABLE.fullmatch(name)) or not is_defined
+
+    def _is_common(self, name: str) -> bool:
+        """Each unit that has such a block offers the device a copy, and the runtime takes one."""
+        variable = self.host[name]
+        is_common = (
+            isinstance(variable, llvm.GlobalOp) and variable.linkage.linkage.data == "common"
+        )
+        return is_common and bool(unit_name(self.host.module))
+
+    def _is_resident(self, name: str) -> bool:
+        if not (clause := self.capture_clause(name)):
+            return False
+        if self._is_common(name):
+            return clause != omp.DeclareTargetCaptureClause.LINK and not self.unified
+        return not self.is_linked(name)
 
     def _stays_on_host(self, scope: str, procedure: str) -> bool:
         """Otherwise the device has its own copy of the procedure's saved variables."""
@@ -129,10 +151,7 @@ class Closure:
         return [
             name
             for name, op in self.host.by_name.items()
-            if isinstance(op, llvm.GlobalOp)
-            and not op.constant
-            and self.capture_clause(name)
-            and not self.is_linked(name)
+            if isinstance(op, llvm.GlobalOp) and not op.constant and self._is_resident(name)
         ]
 
     def reach(self, code: Operation) -> tuple[list[str], list[str]]:

@@ -11,7 +11,9 @@ from itertools import filterfalse
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Block, Operation
 
+from xomp.abi.names import NO_DEVICE_VERSION
 from xomp.analysis.call_graph import CallGraph, evident_callee, reachable
+from xomp.analysis.unit import procedures_that
 from xomp.dialects import llvm
 from xomp.dialects.diagnostics import CompileError, place_of
 from xomp.dialects.symbols import Symbols, symbol_name
@@ -33,6 +35,10 @@ _CALLS_BINDINGS = re.compile(
 )
 _BINDING_TABLE = re.compile(r"_Q.*E[.X]v[.X].*")
 _NO_SOURCE = "'{}' has no device version, since it is not in the sources given"
+_NOT_DECLARED = (
+    "'{}' has no device version for the kernel at {}: "
+    "compile its definition with xomp, and with '!$omp declare target'"
+)
 _NO_VERSION = "the procedure called here has no device version"
 
 
@@ -71,11 +77,16 @@ def _special_procedures(types: Sequence[str], graph: CallGraph) -> list[str]:
 
 
 def refuse_host_calls(target: Operation, closure: Closure, linked: Sequence[str]) -> None:
-    """For the CPU device, where the host's code is within reach."""
     host, calls = closure.host, list(_direct_calls(target, closure.host))
+    host_only, on_cpu = procedures_that(host.module, NO_DEVICE_VERSION), closure.device == "cpu"
     for call, name in calls:
-        if _is_foreign(host.by_name.get(name)):
+        if name in host_only:
+            raise CompileError(_NOT_DECLARED.format(name, place_of(target)), call)
+        if on_cpu and _is_foreign(host.by_name.get(name)):
             raise CompileError(_NO_SOURCE.format(name), call)
+    if not on_cpu:
+        return
+    # The CPU device shares the host's Fortran runtime, which calls procedures too.
     call = next((call for call, name in calls if _CALLS_BINDINGS.fullmatch(name)), None)
     types = list(filter(TYPE_DESCRIPTION.fullmatch, linked)) if call else []
     for procedure in _special_procedures(types, closure.graph):

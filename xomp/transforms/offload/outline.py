@@ -6,6 +6,7 @@ With `device=host`, and for a target region met on the device, it only runs in p
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp, StringAttr, i8, i64
@@ -15,6 +16,8 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from xomp.abi import layout, offload
 from xomp.analysis.map_tree import read_tree
+from xomp.analysis.reach import Reach, Reaches
+from xomp.analysis.unit import anywhere, is_import, tell, unit_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
@@ -34,13 +37,14 @@ from xomp.transforms.offload.strided import StridedArrays
 from xomp.transforms.offload.transfers import device_number, refresh
 from xomp.transforms.stage import Device
 
+_SETS_DEFAULT = "sets the default device"
 LOWERED_EARLIER = ("depend_vars", "in_reduction_vars", "private_vars", "thread_limit")
 """Clauses that the stages before this one take from a target."""
 
 
 def _targets(root: ModuleOp) -> list[omp.TargetOp]:
     """Innermost and last first, and none of a nested module's."""
-    tops = (op for op in root.ops if not isinstance(op, ModuleOp))
+    tops = (op for op in root.ops if not isinstance(op, ModuleOp) and not is_import(op))
     return [op for top in tops for op in top.walk() if isinstance(op, omp.TargetOp)][::-1]
 
 
@@ -87,14 +91,29 @@ def run_in_place(b: Builder, target: omp.TargetOp, reached: list[str] | None) ->
         run_as_initial_thread(b, target.region, arguments, _kernel_name(target), reached)
 
 
+def _sets_default_device(host: Symbols) -> bool:
+    return any(name.startswith("omp_set_default_device") for name in host.by_name)
+
+
+def _drop_imports(host: Symbols, device: Device) -> None:
+    """The host calls them where they are defined. Kernels that run there may inline plain ones."""
+    reaches = Reaches(host)
+    imports = filter(is_import, host.module.ops)
+    for op in [op for op in imports if device != "host" or reaches.of(op) != Reach()]:
+        assert isinstance(op, llvm.FuncOp)
+        host.erase(op.sym_name.data)
+        host.declare(op.sym_name.data, op.function_type, op.location)
+
+
 class Outliner:
     def __init__(self, closure: Closure) -> None:
         self.host = closure.host
         self.device = closure.device
         self.module = DeviceModule(closure)
-        self.default_may_be_host = any(
-            name.startswith("omp_set_default_device") for name in self.host.by_name
-        )
+
+    @cached_property
+    def default_may_be_host(self) -> bool:
+        return anywhere(self.host.module, _SETS_DEFAULT, _sets_default_device(self.host))
 
     def lower(self, target: omp.TargetOp, copied: list[str], linked: list[str]) -> None:
         b = Builder.before(target, self.host)
@@ -144,7 +163,7 @@ class Outliner:
         copied: list[str],
     ) -> str:
         symbols = self.module.symbols
-        name = _kernel_name(target)
+        name = "_".join(filter(None, (_kernel_name(target), unit_name(self.host.module))))
         while name in symbols:
             name += "_"
         suppliers = arguments.parameter_types(entries)
@@ -178,8 +197,13 @@ class OutlineKernelsPass(ModulePass):
     device: Device = "cpu"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        closure = Closure(Symbols(op), self.device)
-        targets = _targets(op)
+        host = Symbols(op)
+        if _sets_default_device(host):
+            tell(op, _SETS_DEFAULT)
+        self.outline(Closure(host, self.device), _targets(op))
+        _drop_imports(host, self.device)
+
+    def outline(self, closure: Closure, targets: list[omp.TargetOp]) -> None:
         for target in targets:
             for clause in (*LOWERED_EARLIER, "allocate_vars"):
                 if target.clause(clause):
@@ -192,7 +216,7 @@ class OutlineKernelsPass(ModulePass):
         if self.device == "host" or not (targets or uses_devices(closure.host)):
             self.lower_in_place(closure.host, targets, reached)
             return
-        for target in targets if self.device == "cpu" else ():
+        for target in targets:
             refuse_host_calls(target, closure, reached[target][1])
         outliner = Outliner(closure)
         # Functions go to the device as they are now, before their own target regions are lowered.

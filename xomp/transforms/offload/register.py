@@ -14,6 +14,7 @@ from xdsl.ir import Attribute, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import layout, offload
+from xomp.analysis.unit import unit_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, Operand
@@ -37,8 +38,15 @@ def region_id_name(kernel: str) -> str:
     return f"{kernel}.region_id"
 
 
+def start_up_section(module: ModuleOp) -> str:
+    """For code that uses libomptarget."""
+    return offload.LATE_STARTUP_SECTION if unit_name(module) else offload.STARTUP_SECTION
+
+
 def uses_devices(host: Symbols) -> bool:
     """Whether a program may reach libomptarget, which crashes if nothing is registered."""
+    if unit_name(host.module) and Closure(host).resident_variables():
+        return True
     return any(map(_DEVICE_ROUTINE.fullmatch, host.by_name)) or any(
         isinstance(op, _DATA_DIRECTIVES) for op in host.module.walk()
     )
@@ -83,7 +91,8 @@ def _descriptor(b: Builder, device: ModuleOp | None) -> llvm.GlobalOp:
     if device is None:
         return _constant(b, DESCRIPTOR, offload.BINARY_DESCRIPTOR, lambda b: ())
     entries, count = _entries(b, device)
-    for bound in (offload.IMAGE_START, offload.IMAGE_END):
+    bounds = offload.image_bounds(unit_name(b.symbols.module))
+    for bound in bounds:
         b.symbols.variable(bound, i8, b.location, constant=True, linkage="external")
 
     def entry_bounds(b: Builder) -> list[SSAValue]:
@@ -93,7 +102,7 @@ def _descriptor(b: Builder, device: ModuleOp | None) -> llvm.GlobalOp:
         b,
         ".omp_offloading.image",
         offload.IMAGE,
-        lambda b: [*map(b.address_of, (offload.IMAGE_START, offload.IMAGE_END)), *entry_bounds(b)],
+        lambda b: [*map(b.address_of, bounds), *entry_bounds(b)],
     )
     return _constant(
         b,
@@ -130,4 +139,4 @@ class RegisterDevicePass(ModulePass):
                 kind = getattr(device.attributes[offload.DEVICE_ATTRIBUTE], "data", "")
                 fail(b, _NO_DEVICE.get(kind, "there is no device"))
         b.ret()
-        b.run_at_start_up(start)
+        b.run_at_start_up(start, start_up_section(op))

@@ -13,22 +13,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import LocationAttr, ModuleOp, StringAttr, SymbolRefAttr, i32, i64
+from xdsl.dialects.builtin import LocationAttr, ModuleOp, StringAttr, SymbolRefAttr, i8, i32, i64
 from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import offload
 from xomp.abi.map_types import MapType
+from xomp.abi.names import DIRECT_LAUNCHES, MAY_UNMAP_FOR_OTHERS
 from xomp.abi.offload import KernelField
-from xomp.analysis.call_graph import CallGraph, callee_of
-from xomp.analysis.outside import reached_from_outside
+from xomp.analysis.call_graph import INDIRECT, CallGraph, callee_of
+from xomp.analysis.outside import is_foreign, reached_from_entries, reached_from_outside
 from xomp.analysis.structure import descendants
+from xomp.analysis.unit import tell, unit_name
 from xomp.dialects import llvm
-from xomp.dialects.symbols import Symbols
+from xomp.dialects.symbols import Symbols, set_visibility
 from xomp.rewrite import Builder, ptr
 from xomp.transforms.offload.device_module import device_module_of
 from xomp.transforms.offload.launch import LAUNCH, REGION_ID_OPERAND
-from xomp.transforms.offload.register import DESCRIPTOR, region_id_name
+from xomp.transforms.offload.register import DESCRIPTOR, region_id_name, start_up_section
 from xomp.transforms.optimize.resident import Survey, has_any
 from xomp.transforms.threads.constructs import erase
 
@@ -53,10 +55,17 @@ def _choose_device(symbols: Symbols, location: LocationAttr) -> llvm.GlobalOp:
     Each device loads its own image on first use, and `dlsym` finds the first to be loaded. Only in
     an executable is that sure to be this program's.
     """
-    b = Builder.start_up(symbols, f"{_LAUNCHER}.choose_device", location)
+    function = symbols.function(f"{_LAUNCHER}.choose_device", (), None, location)
+    b = Builder(symbols, function.body.block, location)
+    b.run_at_start_up(function, start_up_section(symbols.module))
     chosen = b.define(f"{_LAUNCHER}.device", i64, lambda b: b.const(_NO_DEVICE))
-    main = b.address_of("main")
-    is_executable = b.icmp("eq", b.ask_runtime("dlsym", 0, b.string("main")), main)
+    if unit_name(symbols.module):
+        permit = symbols.variable(DIRECT_LAUNCHES, i8, location, linkage="extern_weak")
+        set_visibility(permit, "hidden")
+        is_executable = b.icmp("ne", main := b.address_of(permit), 0)
+    else:
+        main = b.address_of("main")
+        is_executable = b.icmp("eq", b.ask_runtime("dlsym", 0, b.string("main")), main)
     untraced = (b.icmp("eq", b.ask_runtime("getenv", b.string(v)), 0) for v in _TRACERS)
     with b.if_(b.all(is_executable, *untraced)):
         number = b.ask_runtime("omp_get_default_device")
@@ -137,6 +146,13 @@ def _may_be_unmapped_meanwhile(host: Symbols) -> bool:
     return not reached_from_outside(CallGraph(host)).isdisjoint(_UNMAPPING)
 
 
+def _tell_link(host: Symbols) -> None:
+    """For a unit, the link decides `_may_be_unmapped_meanwhile`."""
+    entered = reached_from_entries(CallGraph(host))
+    if any(name in (*_UNMAPPING, INDIRECT) or is_foreign(host[name]) for name in entered):
+        tell(host.module, MAY_UNMAP_FOR_OTHERS)
+
+
 @dataclass(frozen=True)
 class CallResidentKernelsPass(ModulePass):
     """Sends a program's launches through one function, which calls the kernel where it can."""
@@ -145,8 +161,12 @@ class CallResidentKernelsPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         host, device = Symbols(op), device_module_of(op)
+        if is_unit := bool(unit_name(op)):
+            _tell_link(host)
         # Start-up code runs in order, and the image must be registered first.
-        if device is None or not {"main", DESCRIPTOR} <= host.by_name.keys() or _LAUNCHER in host:
+        if device is None or DESCRIPTOR not in host or _LAUNCHER in host:
+            return
+        if not (is_unit or "main" in host):
             return
         if device.attributes[offload.DEVICE_ATTRIBUTE] != StringAttr("cpu"):
             return
@@ -161,7 +181,7 @@ class CallResidentKernelsPass(ModulePass):
             call for f in functions for call in descendants(f) if isinstance(call, llvm.CallOp)
         ]
         launches = [c for c in calls if callee_of(c) == LAUNCH and _region_id_of(c) in kernels]
-        if not launches or _may_be_unmapped_meanwhile(host):
+        if not launches or (not is_unit and _may_be_unmapped_meanwhile(host)):
             return
         location = launches[0].location
         survey = Survey(host, location)

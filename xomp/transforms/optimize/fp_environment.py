@@ -17,9 +17,10 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from xomp.abi import offload
-from xomp.analysis.call_graph import CallGraph, callee_of
-from xomp.analysis.outside import led_to
+from xomp.analysis.call_graph import INDIRECT, CallGraph, callee_of
+from xomp.analysis.outside import escaping, led_to
 from xomp.analysis.structure import descendants
+from xomp.analysis.unit import anywhere, ask, is_import, tell
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
 from xomp.transforms.offload.device_module import device_module_of
@@ -29,6 +30,7 @@ _SET_ROUNDING = "llvm.set.rounding"
 _UNTIL_RETURN = re.compile(
     r"(_FortranA)?fe(testexcept|enableexcept|[gs]etenv|setmode)|_FortranASetUnderflowMode"
 )
+_CALLS = "calls '{}' under IEEE modes"
 _FOR_GOOD = ("fesetround", "feholdexcept", "feupdateenv")
 
 
@@ -51,19 +53,24 @@ def _users(symbols: Symbols) -> list[str]:
         for name, op in symbols.by_name.items()
         if isinstance(op, llvm.FuncOp) and op.body.blocks
     }
-    if any(name in symbols for name in _FOR_GOOD):
+    if anywhere(symbols.module, "sets modes for good", any(name in symbols for name in _FOR_GOOD)):
         return list(functions)
+    called = ask(symbols.module, *map(_CALLS.format, (INDIRECT, *functions)))
     names = {name for name in symbols.by_name if _UNTIL_RETURN.fullmatch(name)}
-    return [
+    return [INDIRECT] * (_CALLS.format(INDIRECT) in called) + [
         name
         for name, op in functions.items()
-        if _sets_rounding(op) or (names and any(callee_of(o) in names for o in descendants(op)))
+        if _sets_rounding(op)
+        or _CALLS.format(name) in called
+        or (names and any(callee_of(o) in names for o in descendants(op)))
     ]
 
 
 def _mark(symbols: Symbols, roots: list[str]) -> set[str]:
     """Gives every symbol that the roots lead to."""
-    reached = led_to(CallGraph(symbols), (symbols[name] for name in roots)) if roots else set[str]()
+    graph = CallGraph(symbols)
+    code = (each for name in roots for each in ([symbols[name]] if name else escaping(graph)))
+    reached = led_to(graph, code) if roots else set[str]()
     for name in reached:
         function = symbols.by_name.get(name)
         if (
@@ -76,6 +83,13 @@ def _mark(symbols: Symbols, roots: list[str]) -> set[str]:
     return reached
 
 
+def _is_elsewhere(name: str, symbols: Symbols) -> bool:
+    function = symbols.by_name.get(name)
+    if not isinstance(function, llvm.FuncOp):
+        return name == INDIRECT
+    return is_import(function) or not function.body.blocks
+
+
 @dataclass(frozen=True)
 class KeepFPEnvironmentPass(ModulePass):
     """Marks the functions whose arithmetic must follow the rounding mode, and raise flags."""
@@ -85,6 +99,7 @@ class KeepFPEnvironmentPass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         host, module = Symbols(op), device_module_of(op)
         reached = _mark(host, _users(host))
+        tell(op, *(_CALLS.format(name) for name in reached if _is_elsewhere(name, host)))
         if module is not None and module.attributes[offload.DEVICE_ATTRIBUTE] == StringAttr("cpu"):
             device = Symbols(module)
             kernels = [name for name in device.by_name if region_id_name(name) in reached]

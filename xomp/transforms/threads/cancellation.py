@@ -17,6 +17,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.runtime import Cancellable
+from xomp.analysis.unit import anywhere
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
@@ -118,6 +119,14 @@ def _prepare(b: Builder, op: Operation | None, point: Point) -> Block:
             raise CompileError(f"{point.name} must be directly in what it cancels", point)
 
 
+def _concerns(
+    symbols: Symbols, topic: str, holds_here: bool, constructs: Sequence[Operation], kind: type
+) -> bool:
+    """Whether there is a cancellation in the program that constructs of this kind must heed."""
+    is_relevant = holds_here or any(isinstance(op, kind) for op in constructs)
+    return is_relevant and anywhere(symbols.module, topic, holds_here)
+
+
 def _lower(symbols: Symbols, constructs: Sequence[omp.OpenMPOp]) -> None:
     cancelled = {op.parent_op() for op in constructs if isinstance(op, omp.CancelOp)}
     points = [op for op in constructs if isinstance(op, Point)]
@@ -125,11 +134,13 @@ def _lower(symbols: Symbols, constructs: Sequence[omp.OpenMPOp]) -> None:
     exits = Unwinding(symbols, regions).build()
     # A request on the host does not reach a device, which may not even know of cancellation.
     reaches_device = any(map(is_device_code, cancelled))
-    discards_tasks = any(isinstance(op, omp.ParallelOp | omp.TaskOp) for op in cancelled)
-    for op in constructs if discards_tasks else ():
+    cancels_tasks = any(isinstance(op, omp.ParallelOp | omp.TaskOp) for op in cancelled)
+    discards_tasks = _concerns(symbols, "discards tasks", cancels_tasks, constructs, omp.TaskOp)
+    cancels_regions = _concerns(symbols, "cancels regions", bool(regions), constructs, omp.WsloopOp)
+    for op in constructs if discards_tasks or cancels_regions else ():
         if is_device_code(op) and not reaches_device:
             continue
-        if isinstance(op, omp.WsloopOp) and regions and _needs_whole_team(op, cancelled):
+        if isinstance(op, omp.WsloopOp) and cancels_regions and _needs_whole_team(op, cancelled):
             _skip_in_cancelled_region(op, symbols)
         elif isinstance(op, omp.TaskOp):
             _destroy_if_discarded(Builder.before(op, symbols), op)
@@ -151,5 +162,5 @@ class LowerCancellationPass(ModulePass):
     name = "omp-lower-cancellation"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for symbols, constructs in each_module(op):
+        for symbols, constructs in each_module(op, always=True):
             _lower(symbols, constructs)

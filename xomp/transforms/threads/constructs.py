@@ -7,6 +7,7 @@ from typing import Any
 from xdsl.dialects.builtin import LocationAttr, ModuleOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from xomp.analysis.unit import unit_name
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder
@@ -33,10 +34,15 @@ def constructs_in(parent: Operation) -> list[omp.OpenMPOp]:
     return found
 
 
-def each_module(top: ModuleOp) -> Iterator[tuple[Symbols, list[omp.OpenMPOp]]]:
-    """The symbols and constructs of the host module, then of each device's."""
+def each_module(
+    top: ModuleOp, always: bool = False
+) -> Iterator[tuple[Symbols, list[omp.OpenMPOp]]]:
+    """The symbols and constructs of the host module, then of each device's.
+
+    With `always`, a unit with no construct is given too: another's construct may call it.
+    """
     for module in (top, *(op for op in top.ops if isinstance(op, ModuleOp))):
-        if constructs := constructs_in(module):
+        if (constructs := constructs_in(module)) or (always and unit_name(module)):
             yield Symbols(module), constructs
 
 

@@ -12,8 +12,10 @@ from functools import reduce
 from xdsl.dialects.builtin import LocationAttr, i32, i64
 from xdsl.ir import SSAValue
 
+from xomp.abi.names import IS_OURS
 from xomp.analysis.reach import Reach, Reaches
 from xomp.analysis.structure import constant_of
+from xomp.analysis.unit import ask
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, Operand
@@ -74,13 +76,21 @@ def _threads_asked(b: Builder, op: omp.TeamsOp, region: omp.ParallelOp) -> SSAVa
     return None
 
 
+def takes_turns_across_units(op: omp.TeamsOp, reach: Reach, symbols: Symbols) -> bool:
+    """Other compilers' code asks libomp for its team, so libomp must then know of every one."""
+    if not (reach.is_open and (op.num_teams_upper or op.thread_limit)):
+        return False
+    topics = [IS_OURS.format(name) for name in reach.outside]
+    return len(ask(symbols.module, *topics)) == len(topics)
+
+
 def choose_shape(b: Builder, op: omp.TeamsOp, reaches: Reaches) -> Shape:
     reach = reaches.of(op)
     asked = [_threads_asked(b, op, region) for region in reach.parallels if region.num_threads]
-    # Other compilers' code asks libomp for its team, so libomp must then know of every one.
-    in_turn = not reach.is_open and (
-        None in asked or observers.needs_ordinary_regions(reach, reaches)
-    )
+    if reach.is_open:
+        in_turn = takes_turns_across_units(op, reach, b.symbols)
+    else:
+        in_turn = None in asked or observers.needs_ordinary_regions(reach, reaches)
     cores, allowed = b.ask_runtime("omp_get_max_threads"), b.ask_runtime("omp_get_thread_limit")
     teams = _count_teams(b, op, reach, cores, in_turn)
     given = thread_limit(b, op)

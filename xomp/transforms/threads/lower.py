@@ -13,6 +13,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from xomp.analysis.reach import Reaches
+from xomp.analysis.unit import anywhere
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
@@ -65,6 +66,7 @@ _EARLIER_PASSES = {
     "allocate_vars": "omp-privatize",
     "linear_vars": "omp-expand-constructs",
 }
+_TEAMS_CALL_OUT = "has teams that call other units"
 
 
 def _check_ready(op: omp.OpenMPOp) -> None:
@@ -80,10 +82,16 @@ def _check_ready(op: omp.OpenMPOp) -> None:
 
 def _prepare_leagues(
     symbols: Symbols, constructs: Sequence[omp.OpenMPOp], host: ModuleOp
-) -> dict[omp.TeamsOp, runners.Shape]:
+) -> tuple[dict[omp.TeamsOp, runners.Shape], bool]:
+    """Also gives whether any of the module's code may work for a team."""
     reaches = Reaches(symbols)
     leagues = {op: reaches.of(op) for op in constructs if isinstance(op, omp.TeamsOp)}
     regions = {region: reaches.of(region) for r in leagues.values() for region in r.parallels}
+    parallels = [op for op in constructs if isinstance(op, omp.ParallelOp)]
+    calls_out = any(league.takes_turns_across_units(*each, symbols) for each in leagues.items())
+    is_concerned = bool(calls_out or parallels or runners.asks_about_team(symbols))
+    if serves_others := is_concerned and anywhere(symbols.module, _TEAMS_CALL_OUT, calls_out):
+        regions = {region: reaches.of(region) for region in parallels}
     for op, reach in leagues.items():
         league.cut_down_loops(op, reach, symbols)
     shapes = {op: league.choose_shape(Builder.before(op, symbols), op, reaches) for op in leagues}
@@ -91,7 +99,7 @@ def _prepare_leagues(
         runners.keep_in_team(region, reach, symbols)
     if opened := next((op for op, reach in leagues.items() if reach.is_open), None):
         league.lift_limit(symbols if symbols.module is host else Symbols(host), opened.location)
-    return shapes
+    return shapes, bool(shapes) or serves_others
 
 
 @dataclass(frozen=True)
@@ -101,14 +109,14 @@ class ToLibompPass(ModulePass):
     name = "omp-to-libomp"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for symbols, constructs in each_module(op):
+        for symbols, constructs in each_module(op, always=True):
             for construct in constructs:
                 _check_ready(construct)
             # A league's shape depends on the constructs in it, which are lowered first.
-            shapes = _prepare_leagues(symbols, constructs, op)
+            shapes, has_teams = _prepare_leagues(symbols, constructs, op)
             handlers = {**_LOWERINGS, omp.TeamsOp: partial(forks.lower_teams, shapes=shapes)}
             apply_handlers(handlers, constructs, symbols)
-            if shapes:
+            if has_teams:
                 runners.answer_team_queries(symbols)
             for declaration in constructs:
                 if isinstance(declaration, omp.DeclareReductionOp | omp.CriticalDeclareOp):

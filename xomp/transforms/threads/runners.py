@@ -1,4 +1,5 @@
-"""The code that runs a league on a CPU. Each module that has one gets its own copy.
+"""The code that runs a league on a CPU. Each module that has one gets its own copy,
+but the units of a program share the table.
 
 libomp's leagues need a thread for every team at once, and cap each team. So the teams are xomp's
 own: a few *runners* take them in turn. A lone runner is the thread that met the construct, and its
@@ -19,6 +20,7 @@ from xdsl.ir import Operation, SSAValue
 
 from xomp.abi.runtime import SIGNATURES
 from xomp.analysis.reach import Reach
+from xomp.analysis.unit import unit_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, ptr, struct
@@ -55,7 +57,8 @@ _QUERIES = {"omp_get_team_num": _TeamField.NUMBER, "omp_get_num_teams": _TeamFie
 
 def _own_slot(b: Builder) -> SSAValue:
     if _TABLE not in b.symbols:
-        b.define(_TABLE, LLVMArrayType(_MOST_THREADS, ptr))
+        linkage = "common" if unit_name(b.symbols.module) else "internal"
+        b.define(_TABLE, LLVMArrayType(_MOST_THREADS, ptr), linkage=linkage)
     return b.gep(ptr, b.address_of(_TABLE), b.binary("urem", Thread(b).id, _MOST_THREADS))
 
 
@@ -176,6 +179,10 @@ _ANSWERS = {
     **dict.fromkeys(_QUERIES, _define_query),
     **dict.fromkeys(("omp_in_parallel", "omp_get_active_level"), _define_activity),
 }
+
+
+def asks_about_team(symbols: Symbols) -> bool:
+    return any(name.removesuffix("_") in _ANSWERS for name in symbols.by_name)
 
 
 def answer_team_queries(symbols: Symbols) -> None:

@@ -13,6 +13,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from xomp.abi.runtime import Cancellable
 from xomp.analysis.reach import Reaches
+from xomp.analysis.unit import anywhere, tell, unit_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, ptr
@@ -22,6 +23,8 @@ from xomp.transforms.threads.libomp import Thread, barrier, fetch_and_add
 TRANSPARENT = omp.TaskgroupOp | omp.TargetDataOp
 """Constructs that a barrier may be in."""
 _FLAG = ".omp.is_leaving"
+_CANCELS = "cancels a region that calls other units"
+_HAS_BARRIERS = "has an orphaned barrier"
 
 
 def is_requested(b: Builder, kind: Cancellable) -> SSAValue:
@@ -89,7 +92,7 @@ def _wait_for_team(b: Builder, arrivals: SSAValue, is_complete: SSAValue) -> Non
 
 def _own_flag(b: Builder) -> SSAValue:
     if _FLAG not in b.symbols:
-        b.define(_FLAG, i8)
+        b.define(_FLAG, i8, linkage="common" if unit_name(b.symbols.module) else "internal")
     original = [b.address_of(_FLAG)]
     b.insert(
         op := omp.ThreadprivateOp.create(operands=original, result_types=[ptr], location=b.location)
@@ -102,10 +105,12 @@ def _children(op: Operation) -> list[Operation]:
 
 
 def _is_orphaned_barrier(op: Operation) -> bool:
+    if not _ends_in_barrier(op):
+        return False
     around = enclosing(op)
     while isinstance(around, TRANSPARENT):
         around = enclosing(around)
-    return around is None and _ends_in_barrier(op)
+    return around is None
 
 
 class Unwinding:
@@ -116,26 +121,49 @@ class Unwinding:
         self._on_device = any(map(is_device_code, regions))
         self._points: dict[Operation, list[Operation]] = {}
         """For each region, function or construct to be left, the ops after which that happens."""
+        self._crosses_units = self._may_cross_units(regions)
         pending: list[Operation] = [*regions]
+        if self._crosses_units:
+            pending += filter(self._may_be_left, symbols.by_name.values())
         while pending:
             if (scope := pending.pop()) not in self._points:
                 inner = {child: self._scopes_in(child) for child in _children(scope)}
-                self._points[scope] = [op for op in inner if inner[op] or _ends_in_barrier(op)]
+                self._points[scope] = [op for op in inner if inner[op] or self._is_point(op)]
                 pending += (each for scopes in inner.values() for each in scopes)
+
+    def _may_cross_units(self, regions: Sequence[omp.ParallelOp]) -> bool:
+        """If so, any procedure may be on the way from a barrier to a cancelled region."""
+        module = self._symbols.module
+        if not unit_name(module):
+            return False
+        if has_barriers := any(map(_is_orphaned_barrier, module.walk())):
+            tell(module, _HAS_BARRIERS)
+        calls_out = any(self._reaches.of(region).is_open for region in regions)
+        return anywhere(module, _CANCELS, calls_out) and anywhere(
+            module, _HAS_BARRIERS, has_barriers
+        )
+
+    def _may_be_left(self, op: Operation) -> bool:
+        if not (isinstance(op, llvm.FuncOp) and op.body.blocks):
+            return False
+        if is_device_code(op) and not self._on_device:
+            return False
+        reach = self._reaches.of(op)
+        is_open = self._crosses_units and reach.is_open
+        return is_open or any(map(_is_orphaned_barrier, reach.constructs))
+
+    def _is_point(self, op: Operation) -> bool:
+        if self._crosses_units and isinstance(op, llvm.CallOp):
+            return self._reaches.may_leave_unit(op)
+        return _ends_in_barrier(op)
 
     def _scopes_in(self, op: Operation) -> Sequence[Operation]:
         """What a thread enters at `op`, and may have to leave from a barrier."""
         if isinstance(op, TRANSPARENT):
-            may_leave = any(
-                _ends_in_barrier(each) or self._scopes_in(each) for each in _children(op)
-            )
+            may_leave = any(self._is_point(each) or self._scopes_in(each) for each in _children(op))
             return [op] if may_leave else []
-        return [
-            callee
-            for callee in (self._reaches.callees(op) if isinstance(op, llvm.CallOp) else ())
-            if self._on_device or not is_device_code(callee)
-            if any(map(_is_orphaned_barrier, self._reaches.of(callee).constructs))
-        ]
+        callees = self._reaches.callees(op) if isinstance(op, llvm.CallOp) else ()
+        return list(filter(self._may_be_left, callees))
 
     def build(self) -> dict[Operation | None, Block]:
         """Gives the block by which each is left."""
