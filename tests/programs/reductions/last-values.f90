@@ -86,10 +86,12 @@ program last_values
     x = i
   end do
   !$omp teams num_teams(2)
-  !$omp distribute simd lastprivate(k)
+  !$omp distribute simd lastprivate(k, j) collapse(2)
   do i = 1, 40
-    k = i
+    do j = 1, 2
+      k = i
+    end do
   end do
   !$omp end teams
-  print '(2i4, f6.1, i4)', grown, x, k
+  print '(2i4, f6.1, 2i4)', grown, x, k, j
 end program

@@ -11,7 +11,7 @@ contains
   end subroutine
 
   subroutine strided(b, low)
-    real :: b(:, :)
+    real, optional :: b(:, :)
     integer :: low, i
     !$omp parallel do default(none) reduction(max: b(:, low)) shared(low)
     do i = 1, 10
@@ -82,5 +82,13 @@ program sections_and_elements
   !$omp end teams
   !$omp end target
   print '(8i5)', a
+
+  !$omp parallel do reduction(inscan, +: p(3:4))
+  do i = 1, 4
+    a(i) = p(4)
+    !$omp scan exclusive(p)
+    p(4) = p(4) + i
+  end do
+  print '(5i5)', a(1:4), p(4)
   deallocate (c, p)
 end program

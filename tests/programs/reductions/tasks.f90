@@ -24,7 +24,9 @@ program tasks
     !$omp   in_reduction(widen: s) in_reduction(min: least)
     top = max(top, i)
     bits = iand(bits, not(2**i))
+    !$omp task in_reduction(+: a(2:n))
     a(2:3) = a(2:3) + i
+    !$omp end task
     s = span(min(s%low, i), max(s%high, i))
     least = min(least, real(i))
     !$omp end task
@@ -72,4 +74,26 @@ program tasks
   !$omp end single
   !$omp end target parallel
   print '(i4)', total
+
+  !$omp taskgroup task_reduction(+: total)
+  call internal
+  !$omp end taskgroup
+  call strided(a(::2))
+  print '(6i5)', total, a
+contains
+  subroutine strided(odd)
+    integer :: odd(:), k
+    !$omp taskloop reduction(+: odd(2:3))
+    do k = 1, 4
+      odd(2:3) = odd(2:3) + k
+    end do
+  end subroutine
+
+  subroutine internal
+    integer :: k
+    !$omp taskloop in_reduction(+: total) default(private)
+    do k = 1, 4
+      total = total + k
+    end do
+  end subroutine
 end program

@@ -27,6 +27,12 @@ class Copy(NamedTuple):
         return self.op.clause(f"{self.clause}_vars")[self.position]
 
     @property
+    def variable(self) -> str | None:
+        """The unique name of the Fortran variable."""
+        declaration = declaration_of(self.original, Link.ANY | Link.PRESENT)
+        return declaration and declaration.uniq_name.data
+
+    @property
     def recipe(self) -> str:
         return getattr(self.op, f"{self.clause}_syms").data[self.position].string_value()
 
@@ -87,10 +93,5 @@ def copies_in(op: omp.RegionOp) -> Iterator[Copy]:
 
 
 def copies_of(name: str, ops: list[omp.RegionOp]) -> list[Copy]:
-    return [copy for op in ops for copy in copies_in(op) if _name_of(copy.original) == name]
-
-
-def _name_of(value: SSAValue) -> str | None:
-    """The Fortran variable that an address or a temporary descriptor stands for."""
-    declaration = declaration_of(value, Link.ANY | Link.PRESENT)
-    return declaration and source_name(declaration.uniq_name.data)
+    copies = (copy for op in ops for copy in copies_in(op))
+    return [copy for copy in copies if source_name(copy.variable or "") == name]

@@ -11,6 +11,7 @@ from zlib import crc32
 from xdsl.dialects import func
 from xdsl.dialects.builtin import IntegerAttr, NoneType, UnitAttr, i8, i32
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.traits import NoMemoryEffect
 
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
@@ -23,12 +24,6 @@ _RUNTIME = {
     "_FortranAInitialize": (_ANY_BOX, fir.ReferenceType(i8), i32),
     "_FortranADestroy": (_ANY_BOX,),
 }
-_NAMING = (
-    *("fir.box_addr", "fir.box_dims", "fir.box_elesize", "fir.convert", "fir.coordinate_of"),
-    *("fir.declare", "fir.load", "fir.rebox", "fir.shape", "fir.shape_shift", "fir.shift"),
-    "fir.unboxchar",
-)
-"""What an internal procedure does with each variable of its host, whether it uses it or not."""
 
 
 @dataclass
@@ -181,9 +176,19 @@ def _is_used(value: SSAValue, callers: set[Operation]) -> bool:
         if callee := _internal_callee(op, value):
             if callee not in callers and _is_used(callee.args[-1], {*callers, callee}):
                 return True
-        elif op.name not in _NAMING or any(_is_used(result, callers) for result in op.results):
+        elif (derived := _derived(op)) is None or any(_is_used(each, callers) for each in derived):
             return True
     return False
+
+
+def _derived(op: Operation) -> Sequence[SSAValue] | None:
+    """An internal procedure describes each variable of its host, whether it uses it or not."""
+    if isinstance(op, fir.ResultOp) and isinstance(branch := op.parent_op(), fir.IfOp):
+        return branch.results
+    if isinstance(op, fir.IfOp) and op.results:
+        return op.results
+    is_inert = isinstance(op, fir.LoadOp | fir.DeclareOp) or op.has_trait(NoMemoryEffect)
+    return op.results if is_inert and op.results else None
 
 
 def _internal_callee(op: Operation, host_variables: SSAValue) -> func.FuncOp | None:

@@ -119,14 +119,14 @@ def _bound(b: Builder, text: str, ops: list[omp.RegionOp], marked: Operation) ->
 
 
 def _reduce(b: Builder, marked: _Marked, mark: list[str]) -> None:
-    clause, name, stem, scope, reads_original, *bounds = mark
+    clause, carrier_clause, name, stem, scope, reads_original, *bounds = mark
     ops = ops_of_directive(marked)
 
     def declare_recipe(section: _Section) -> str:
         type = fir.unwrap_reference(section.variable.type)
         return Recipe(stem, scope, bool(reads_original), type, marked, b.symbols).declare()
 
-    if isinstance(marked, omp.TeamsOp) and not copies_of(name, ops):
+    if isinstance(marked, omp.TeamsOp) and carrier_clause == "shared":
         values = [_bound(b, text, ops, marked) for text in bounds]
         if shared := SharedVariable.find(name, marked):
             section = _Section(b, shared.original(b), values)
@@ -154,7 +154,29 @@ def _reduce(b: Builder, marked: _Marked, mark: list[str]) -> None:
     recipe, copy = declare_recipe(section), section.variable
     for op in takers:
         copy = add_reduction(op, clause, recipe, copy)
-    carrier.remove(section.view(b.at_start(body), copy))
+    inside = b.at_start(body)
+    view = section.view(inside, copy)
+    if isinstance(carrier.op, omp.TaskOp | omp.TaskloopOp) and fir.box_of(original.type):
+        # In a team of one a task works on the variable itself, which may have strides.
+        given, own = (inside.cast(each, i64) for each in (copy, section.variable))
+        view = inside.select(inside.icmp("eq", given, own), original, view)
+    carrier.remove(view)
+    for scan in marked.walk() if view is not copy else ():
+        if isinstance(scan, omp.ScanOp) and scan.parent_op() is marked:
+            # Each half of the body has a copy of its own.
+            if fir.box_of(view.type) is None:
+                raise unsupported("an inscan reduction of a string of assumed length", scan)
+            after = Builder.after(scan, b.symbols)
+            after.store(after.load(section.view(after, copy)), view)
+
+
+@pattern
+def unshadow_reductions(op: omp.TaskOp | omp.TaskloopOp, rewriter: PatternRewriter) -> None:
+    """Flang may also privatize the host's variable that a task reduces, and then use that copy."""
+    reduced = {copy.variable: copy.argument for copy in copies_in(op) if copy.clause != "private"}
+    for copy in [copy for copy in copies_in(op) if copy.clause == "private"]:
+        if copy.variable and (argument := reduced.get(copy.variable)):
+            copy.remove(argument)
 
 
 @pattern
@@ -183,4 +205,4 @@ def let_tasks_reduce(op: omp.ReductionClause, rewriter: PatternRewriter) -> None
         op.reduction_mod = omp.ReductionModifierAttr(omp.ReductionModifier.TASK)
 
 
-PATTERNS = (use_own_recipes, move_to_taskgroup, let_tasks_reduce)
+PATTERNS = (unshadow_reductions, use_own_recipes, move_to_taskgroup, let_tasks_reduce)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from xomp.frontend.compound import peel_to
 from xomp.frontend.declared_reductions import Declared, Procedures
 from xomp.frontend.edit import declare, replace
+from xomp.frontend.respell.list_items import list_common_members
 from xomp.frontend.respell.reduction_items import Item, carry, enclose, outermost
 from xomp.frontend.respell.reduction_procedures import write_procedures
 from xomp.frontend.respell.rule import rule
@@ -14,7 +15,7 @@ from xomp.frontend.source import Source
 from xomp.frontend.symbols import Symbol
 from xomp.frontend.text import masked, names_in, squeezed
 from xomp.frontend.tree import Clause, Control, Directive, Node, Statement
-from xomp.frontend.vocabulary import TAKERS
+from xomp.frontend.vocabulary import DATA_SHARING, TAKERS
 
 _WRITTEN_BACK = ("lastprivate", "linear", "reduction")
 
@@ -218,6 +219,7 @@ def _note_statement(statement: Statement, name: str, note: list[str]) -> bool:
 @rule("distribute", clauses="lastprivate")
 def copy_out_of_distribute(directive: Directive, source: Source) -> None:
     """Not yet implemented in Flang. The recipe of `firstprivate` can copy the other way too."""
+    list_common_members.rewrite(directive, source)
     peel_to(directive, "distribute")
     indices = [control.variable for control in _collapsed(directive, source)]
     listed = directive.variables("lastprivate")
@@ -233,6 +235,9 @@ def copy_out_of_distribute(directive: Directive, source: Source) -> None:
         for clause in directive.named("if"):
             if clause.modifiers == ["simd"] or directive.name == "distribute":
                 directive.swap(clause)
+    for teams in (each for each in directive.constructs_around() if "teams" in each.leaves):
+        stated = teams.variables(*DATA_SHARING)
+        teams.add("shared", *(name for name in indices if name in listed and name not in stated))
     scope = source.scope_at(directive)
     symbols = {name: scope.lookup(name) for name in listed}
     in_ir = {name: symbol.name if symbol else name for name, symbol in symbols.items()}

@@ -146,9 +146,10 @@ def _swap_for_carrier(directive: Directive, item: Item, helpers: list[str]) -> N
     own = [name for name in helpers if name in item.bounds]
     modifiers = item.clause.modifiers[:-1]
     directive.clauses.remove(item.clause)
+    # Flang writes the private copies of `teams` out, and keeps no clause.
+    carrier = "sum" if item.operator else "shared" if directive.name == "teams" else "private"
     if item.operator is None:
-        # Flang writes the copies of `teams` out, and keeps no clause.
-        directive.add("shared" if directive.name == "teams" else "private", variable)
+        directive.add(carrier, variable)
     else:
         listed = item.text if item.is_assumed_size else variable
         directive.clauses.append(item.clause.having([listed], [*modifiers, item.operator]))
@@ -163,5 +164,5 @@ def _swap_for_carrier(directive: Directive, item: Item, helpers: list[str]) -> N
     stem, scope = item.procedures
     reads = "omp_orig" * item.procedures.reads_original
     directive.mark(
-        op, MARK + variable, item.clause.name, item.name, stem, scope, reads, *item.bounds
+        op, MARK + variable, item.clause.name, carrier, item.name, stem, scope, reads, *item.bounds
     )

@@ -1,6 +1,7 @@
 """`sections` as a loop. Flang gives its ops a wrong location, so no mark can reach them."""
 
 from xomp.frontend.edit import declare, set_body
+from xomp.frontend.respell.allocators import mark_allocate_clause
 from xomp.frontend.source import Source
 from xomp.frontend.tree import Clause, Directive, Node
 
@@ -23,3 +24,5 @@ def turn_into_loop(directive: Directive, source: Source) -> None:
     directive.name = directive.name.replace("sections", "do")
     directive.add("schedule", "static", "1")
     set_body(directive, loop)
+    if directive.named("allocate"):
+        mark_allocate_clause.rewrite(directive, source)
