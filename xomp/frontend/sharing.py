@@ -1,12 +1,13 @@
 """Which variables a construct mentions, and OpenMP's rules for whether they are shared there."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 
 from xomp.frontend.source import Source
 from xomp.frontend.symbols import Symbol
 from xomp.frontend.text import base_name, names_in, split
-from xomp.frontend.tree import Block, Directive, Loop, Node, Statement
+from xomp.frontend.tree import Block, Control, Directive, Loop, Node, Statement
 from xomp.frontend.vocabulary import DATA_SHARING
 
 TASKS = frozenset({"task", "taskloop"})
@@ -108,3 +109,19 @@ def is_shared_by_team(name: str, node: Node, source: Source) -> bool:
     symbol = source.scope_at(node).lookup(name)
     saves_all = any(isinstance(s, Statement) and s.outline == "save" for s in node.unit.body)
     return symbol is not None and (is_static(symbol) or (saves_all and not symbol.is_dummy))
+
+
+def is_read_later(name: str, construct: Directive) -> bool:
+    """Whether the next statement after a construct to mention a variable does not just set it."""
+    inside = set(construct.statements())
+    later = dropwhile(lambda each: each not in inside, construct.unit.statements())
+    mentions = (each for each in later if each not in inside and name in names_in(each.text))
+    first = next(mentions, None)
+    return first is not None and not re.match(rf"(?:(?:\w+:)?do\d*,?)?{name}=", first.outline)
+
+
+def refuse_later_reads(construct: Directive, lost: Iterable[Control], source: Source) -> None:
+    """For the indices of a `loop` construct whose last values a respelling cannot keep."""
+    for name in (each.variable for each in lost if is_read_later(each.variable, construct)):
+        message = f"using the last value of '{name}' after this 'loop' construct is not supported"
+        raise source.error(construct, message)

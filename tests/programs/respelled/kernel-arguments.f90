@@ -1,4 +1,5 @@
-! A dummy procedure in a kernel, maps of what an outer construct shares, and an iterator's bounds.
+! A dummy procedure in a kernel, maps of what an outer construct shares, an iterator's bounds,
+! scalars that are mapped though unlisted, and the last indices of a triangular `simd` nest.
 module work
 contains
   real function twice(x)
@@ -25,6 +26,7 @@ program main
     integer, pointer :: p(:)
   end type
   type(row_t) :: rows(2)
+  integer, target :: aimed_at
   x = 3
   call apply(twice, twice, x)
   !$omp parallel num_threads(1) shared(x) firstprivate(k)
@@ -45,4 +47,19 @@ program main
   rows%n = 1
   !$omp end target data
   print '(*(i2))', rows(1)%p, rows(2)%p
+
+  aimed_at = 1; m = 1; n = 1
+  associate (other_name => m)
+    !$omp target
+    aimed_at = 2; other_name = 3; n = 4
+    !$omp end target
+  end associate
+  print '(*(i2))', aimed_at, m, n
+
+  !$omp parallel do simd collapse(2)
+  do m = 1, 3
+    do n = 1, m
+    end do
+  end do
+  print '(*(i2))', m, n
 end program

@@ -28,6 +28,10 @@ def _is_scalar(type: Attribute) -> bool:
     return not isinstance(type, (*aggregates, fir.BaseBoxType, fir.BoxProcType))
 
 
+def _is_target(address: SSAValue) -> bool:
+    return fir.FortranVariableFlags.TARGET in attributes_of(address)
+
+
 @pattern
 def apply_defaultmap(op: omp.TargetOp, rewriter: PatternRewriter) -> None:
     if (behaviours := take_mark(op, "defaultmap")) is None:
@@ -45,7 +49,7 @@ def apply_defaultmap(op: omp.TargetOp, rewriter: PatternRewriter) -> None:
             behaviour = pointer if fir.is_pointer(type) else allocatable
         if behaviour in _MAP_TYPES:
             data.flags = ClauseMapFlags.IMPLICIT | _MAP_TYPES[behaviour]
-        elif is_scalar:
+        elif is_scalar and not (behaviour == "default" and _is_target(tree.op.var_ptr)):
             tree.flags, tree.by_copy = ClauseMapFlags.IMPLICIT, True
     rewriter.notify_op_modified(op)
 

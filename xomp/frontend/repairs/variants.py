@@ -125,7 +125,7 @@ def _constructs_around(op: Operation) -> Iterator[str]:
             is_parallel = isinstance(parent.region.block.first_op, omp.WsloopOp)
             yield from ["parallel"] * is_parallel + ["distribute"]
         elif isinstance(parent, omp.WsloopOp):
-            yield "do"
+            yield "scope" if "xomp.scope" in parent.attributes else "do"
         elif isinstance(parent, omp.ParallelOp) and is_composite:
             continue
         elif isinstance(parent, omp.OpenMPOp) and not isinstance(parent, omp.SectionOp):

@@ -16,6 +16,7 @@ from xomp.frontend.loops import (
 )
 from xomp.frontend.respell.rule import rule
 from xomp.frontend.respell.simd import run_in_order
+from xomp.frontend.sharing import is_read_later, refuse_later_reads
 from xomp.frontend.source import Source
 from xomp.frontend.text import names_in, renamed, squeezed
 from xomp.frontend.tree import Clause, Control, Directive, Loop, Node, Statement
@@ -37,6 +38,13 @@ def collapse_irregular_nest(directive: Directive, source: Source) -> None:
     if not regular < (depth := count_of(clause, directive, source)) <= len(controls):
         return
     loops, controls = loops[:depth], controls[:depth]
+    if "loop" in directive.leaves and depth > regular:
+        refuse_later_reads(directive, controls[regular:], source)
+    elif "simd" in directive.leaves and not {"target", "simd"} & set(directive.leaves[:1]):
+        # The indices of `simd` keep their last values.
+        listed = directive.variables(*DATA_SHARING)
+        indices = (each.variable for each in controls if each.variable not in listed)
+        directive.add("lastprivate", *(name for name in indices if is_read_later(name, directive)))
     if not _shows_its_iterations(directive, is_rectangular=depth <= rectangular):
         # The inner loops run whole in each iteration, which is one of the valid schedules.
         directive.swap(clause, Clause("collapse", str(regular), clause.place))

@@ -1,5 +1,8 @@
 """Variables that a kernel uses without a clause."""
 
+import re
+from itertools import takewhile
+
 from xomp.frontend.compound import peel
 from xomp.frontend.edit import declare, rename, replace
 from xomp.frontend.respell.implicit_sharing import blocks_with_constructs
@@ -9,8 +12,14 @@ from xomp.frontend.source import Source
 from xomp.frontend.symbols import Symbol
 from xomp.frontend.text import names_in, split, squeezed
 from xomp.frontend.tree import Directive, Unit
+from xomp.frontend.vocabulary import DATA_SHARING
 
 _CATEGORIES = ("scalar", "aggregate", "allocatable", "pointer")
+_COPIED_STRING = r'"omp\.target"\(.*_firstprivate_(?:boxchar_)?c\d'
+_TARGET_SCALAR = (
+    r'"fir\.declare"\(%arg.*var_attrs<[^>]*target.* : \(!fir\.ref<(?:[if]\d|comp|!fir\.log)'
+)
+_ASSIGNED = re.compile(r"^(?:if\(\))?(\w+)=")
 
 
 def _category(symbol: Symbol) -> str:
@@ -34,7 +43,11 @@ def _defer_defaults(directive: Directive, asked: dict[str, str]) -> None:
     directive.drop("defaultmap")
     directive.add("defaultmap", "tofrom: scalar")
     directive.mark("omp.target", "defaultmap", *(asked.get(c, "default") for c in _CATEGORIES))
-    directive.mark("omp.target", "written_back", *directive.variables("reduction", "lastprivate"))
+    directive.mark("omp.target", "written_back", *_written_back(directive))
+
+
+def _written_back(directive: Directive) -> list[str]:
+    return directive.variables("reduction", "lastprivate", "linear")
 
 
 def _is_deferred(directive: Directive) -> bool:
@@ -62,9 +75,31 @@ def spare_block_variables(directive: Directive, source: Source) -> None:
         _defer_defaults(directive, {})
 
 
-@rule("target", symptom=r'"omp\.target"\(.*_firstprivate_(?:boxchar_)?c\d')
+@rule("target")
+def map_assigned_associates(directive: Directive, source: Source) -> None:
+    """Flang gives a kernel a copy of a scalar associate name, so an assignment to it is lost."""
+    names = set[str]()
+    for statement in takewhile(
+        lambda s: directive not in s.ancestors(), directive.unit.statements()
+    ):
+        if re.fullmatch(r"(\w+:)?associate\(\)", statement.outline):
+            names.update(re.findall(r"[(,](\w+)=>", squeezed(statement.text)))
+    names -= set(directive.variables(*DATA_SHARING))
+    defined = (
+        name
+        for each in (directive.statements() if names else ())
+        for name in (
+            names_in(each.text) if "call" in each.outline else _ASSIGNED.findall(each.outline)
+        )
+    )
+    if (written := names.intersection(defined)) and not directive.named("defaultmap"):
+        _defer_defaults(directive, {})
+        directive.mark("omp.target", "written_back", *written, *_written_back(directive))
+
+
+@rule("target", symptom=f"{_COPIED_STRING}|{_TARGET_SCALAR}")
 def map_unlisted_strings(directive: Directive, source: Source) -> None:
-    """Flang makes a string `firstprivate` like a number, where OpenMP maps it `tofrom`."""
+    """Flang makes a string or a TARGET scalar `firstprivate`, where OpenMP maps it `tofrom`."""
     if not directive.named("defaultmap"):
         _defer_defaults(directive, {})
 
@@ -118,6 +153,7 @@ RULES = (
     point_at_dummy_procedures,
     apply_defaultmaps,
     spare_block_variables,
+    map_assigned_associates,
     map_unlisted_strings,
     save_main_program,
     pass_named_constants,

@@ -6,7 +6,7 @@ from xomp.frontend.source import Source
 from xomp.frontend.tree import Directive
 
 
-@rule("sections", "critical")
+@rule("sections", "critical", "flush")
 def locate_construct(directive: Directive, source: Source) -> None:
     """Their ops stand at the statement before. An empty one at the directive's place mends that."""
     if not any("workshare" in outer.leaves for outer in directive.constructs_around()):

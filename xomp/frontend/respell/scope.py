@@ -1,7 +1,7 @@
 """`scope`, and `nowait` with a condition."""
 
 from xomp.frontend.duplicate import copies
-from xomp.frontend.edit import replace
+from xomp.frontend.edit import build, replace
 from xomp.frontend.respell.choice import branches
 from xomp.frontend.respell.rule import rule
 from xomp.frontend.source import Source
@@ -30,11 +30,16 @@ def spell_scope(directive: Directive, source: Source) -> None:
         replace(directive, directive.body, () if directive.clauses else "!$omp barrier")
         return
     thread, threads = source.fresh_name("thread"), source.fresh_name("threads")
+    (loop,) = build(
+        directive, f"!$omp do schedule(static, 1) {' '.join(map(str, directive.clauses))}"
+    )
+    assert isinstance(loop, Directive)
+    loop.mark("omp.wsloop", "scope")
     replace(
         directive,
         f"continue; block; use omp_lib, only: omp_get_num_threads; integer :: {thread}, {threads}",
         f"{threads} = omp_get_num_threads()",
-        f"!$omp do schedule(static, 1) {' '.join(map(str, directive.clauses))}",
+        loop,
         [f"do {thread} = 1, {threads}", directive.body, "end do", "end block"],
     )
 
