@@ -10,6 +10,7 @@ from xomp.backend.tools import ToolError, scratch_folder
 from xomp.dialects.place import Place
 from xomp.driver.options import Options
 from xomp.frontend.blame import blame
+from xomp.frontend.device_variables import record_device_variables
 from xomp.frontend.flang import Flang, FlangError
 from xomp.frontend.modules import modules_defined, modules_used
 from xomp.frontend.mpi import provide_mpi_module
@@ -83,6 +84,7 @@ def respell_and_compile(source: Source, rules: Sequence[Rule] = RULES) -> Emitte
         waiting = [rule for rule in waiting if rule not in due]
     if isinstance(outcome, FlangError):
         raise outcome
+    record_device_variables(source)
     directives = {source.shown(place): directive for place, directive in writer.written.items()}
     return Emitted(outcome, directives, source.marks)
 
