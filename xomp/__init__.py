@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from xomp.api.library import Library, Procedure
     from xomp.api.program import Program, load, loads
     from xomp.backend.guard.runner import ProgramStopped
-    from xomp.dialects import fir, llvm, omp
+    from xomp.dialects import fir, llvm, omp, tgt
     from xomp.dialects.diagnostics import CompileError
     from xomp.rewrite import Builder, apply_patterns, pattern
     from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
@@ -37,13 +37,14 @@ __all__ = [
     "omp",
     "pattern",
     "read_trees",
+    "tgt",
 ]
 
 _HOMES = {
     "xomp.api.library": ("Library", "Procedure"),
     "xomp.api.program": ("Program", "load", "loads"),
     "xomp.backend.guard.runner": ("ProgramStopped",),
-    "xomp.dialects": ("fir", "llvm", "omp"),
+    "xomp.dialects": ("fir", "llvm", "omp", "tgt"),
     "xomp.dialects.diagnostics": ("CompileError",),
     "xomp.transforms.kernels.patterns": ("PATTERNS", "KernelPattern"),
     "xomp.analysis.map_tree": ("MapNode", "read_trees"),

@@ -4,11 +4,14 @@ from enum import IntEnum
 
 from xdsl.dialects.builtin import i16, i32, i64
 from xdsl.dialects.llvm import LLVMArrayType, LLVMFunctionType, LLVMPointerType, LLVMStructType
+from xdsl.ir import Attribute, Operation
+
+from xomp.dialects.diagnostics import place_of
+from xomp.dialects.tgt.calls import DEVICE_MODULE as DEVICE_MODULE
 
 _ptr = LLVMPointerType()
 _struct = LLVMStructType.from_type_list
 
-DEVICE_MODULE = "device"
 DEVICE_ATTRIBUTE = "xomp.device"
 """On the nested module: "cpu" or "cuda"."""
 KERNEL_ATTRIBUTE = "xomp.kernel"
@@ -51,13 +54,24 @@ IMAGE = _struct([_ptr, _ptr, _ptr, _ptr])
 BINARY_DESCRIPTOR = _struct([i32, _ptr, _ptr, _ptr])
 """The number of images, the images, the bounds of the entries."""
 
-_GRID = LLVMArrayType(3, i32)
-KERNEL_ARGUMENTS = _struct([i32, i32, *[_ptr] * 6, i64, i64, _GRID, _GRID, i32])
+GRID = LLVMArrayType(3, i32)
+KERNEL_ARGUMENTS = _struct([i32, i32, *[_ptr] * 6, i64, i64, GRID, GRID, i32])
 KERNEL_ARGUMENTS_VERSION = 3
 
 
 def image_bounds(unit: str | None) -> list[str]:
     return [f"{bound}.{unit}" if unit else bound for bound in (IMAGE_START, IMAGE_END)]
+
+
+def region_id_name(kernel: str) -> str:
+    """The host global whose address stands for a kernel."""
+    return f"{kernel}.region_id"
+
+
+def map_name(variable: str, where: Operation | Attribute | None) -> str:
+    """What the runtime prints for an entry, and the checker reads."""
+    path, line, column = place_of(where) or ("unknown", 0, 0)
+    return f";{variable};{path};{line};{column};;"
 
 
 class KernelField(IntEnum):

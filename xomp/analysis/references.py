@@ -7,7 +7,8 @@ from xdsl.dialects.builtin import ArrayAttr, SymbolRefAttr
 from xdsl.ir import Attribute, Operation
 
 from xomp.abi.names import type_description_name
-from xomp.dialects import fir
+from xomp.abi.offload import region_id_name
+from xomp.dialects import fir, tgt
 from xomp.dialects.symbols import Symbols
 
 _BOXING = frozenset({"fir.embox", "fir.rebox", "fir.rebox_assumed_rank", "fir.pack_array"})
@@ -55,6 +56,10 @@ def named_by(op: Operation, symbols: Symbols) -> Iterator[str]:
     if isinstance(op, fir.DispatchOp):
         for type, procedure in implementations(op, symbols):
             yield from (type_description_name(type.type_name), procedure)
+    if routine := getattr(op, "ROUTINE", None):
+        yield routine
+        if isinstance(op, tgt.LaunchOp):
+            yield region_id_name(op.kernel.string_value())
     for value in op.properties.values():
         items = cast("ArrayAttr[Attribute]", value) if isinstance(value, ArrayAttr) else (value,)
         for item in items:

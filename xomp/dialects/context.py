@@ -13,7 +13,7 @@ def _lazily(module: str, name: str = "DIALECT") -> Callable[[], Dialect]:
 
 
 DIALECTS: dict[str, Callable[[], Dialect]] = {
-    **{name: _lazily(name, name.upper()) for name in ("fir", "llvm", "omp")},
+    **{name: _lazily(name, name.upper()) for name in ("fir", "llvm", "omp", "tgt")},
     **{
         name: _lazily(f"standard.{name}")
         for name in ("arith", "cf", "complex", "func", "math", "memref", "scf", "vector")

@@ -14,7 +14,7 @@ from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.extend import quick_traits
 
-_NEED_A_FUNCTION = ("cf", "fir", "func", "omp", "scf")
+_NEED_A_FUNCTION = ("cf", "fir", "func", "omp", "scf", "tgt")
 """Dialects whose ops, other than symbols, are lowered to code with blocks or stack storage."""
 
 

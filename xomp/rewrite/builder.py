@@ -24,6 +24,7 @@ from xomp.rewrite.frames import allocation_block
 from xomp.rewrite.llvm_ops import LlvmOps, dense
 
 Branch = Callable[[], Sequence[SSAValue] | None]
+_EXITS = ("omp.yield", "omp.terminator", "tgt.return")
 
 
 class Builder(FirOps, LlvmOps):
@@ -237,9 +238,7 @@ class Builder(FirOps, LlvmOps):
         for parameter, argument in zip(entry.args, arguments, strict=True):
             parameter.replace_all_uses_with(argument)
         exits = [
-            op
-            for block in region.blocks
-            if (op := block.last_op) is not None and op.name in ("omp.yield", "omp.terminator")
+            op for block in region.blocks if (op := block.last_op) is not None and op.name in _EXITS
         ]
         self._hoist_allocas(entry)
         if region.last_block is entry and exits:

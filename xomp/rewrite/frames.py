@@ -13,6 +13,7 @@ _OWN_FRAME = frozenset(
         "omp.target",
         "omp.task",
         "omp.teams",
+        "tgt.mapper",
     }
 )
 

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir import Operation, SSAValue
+from xdsl.rewriter import Rewriter
 
 from xomp.analysis.map_tree import arguments_of
 from xomp.dialects import omp
+from xomp.rewrite.builder import Builder
 
 
 def remove_maps(construct: omp.OpenMPOp, clause: str, unwanted: Callable[[int], bool]) -> None:
@@ -32,19 +34,19 @@ def remove_maps(construct: omp.OpenMPOp, clause: str, unwanted: Callable[[int], 
         construct.properties["private_maps"] = DenseArrayBase.from_list(i64, moved)
 
 
-def erase_unused_maps(values: Iterable[SSAValue]) -> None:
-    """Erases the maps and bounds that nothing uses any more, and then theirs."""
+def erase_unused_maps(values: Iterable[SSAValue], b: Builder | None = None) -> None:
+    """Erases the maps and bounds that nothing uses any more, and then theirs.
+
+    A pattern passes its builder, so that the driver hears of it.
+    """
     for value in list(values):
         op = value.owner
         is_map = isinstance(op, omp.MapInfoOp | omp.MapBoundsOp)
         if is_map and op.parent is not None and value.first_use is None:
-            operands = list(op.operands)
-            op.parent.erase_op(op)
-            erase_unused_maps(operands)
+            erase_construct(op, b)
 
 
-def erase_construct(construct: Operation) -> None:
+def erase_construct(construct: Operation, b: Builder | None = None) -> None:
     operands = list(construct.operands)
-    construct.detach()
-    construct.erase()
-    erase_unused_maps(operands)
+    b.erase(construct) if b else Rewriter.erase_op(construct)
+    erase_unused_maps(operands, b)

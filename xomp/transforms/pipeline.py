@@ -9,7 +9,16 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import verify_module
-from xomp.transforms import codegen, gpu, inline_runtime, kernels, offload, optimize, threads
+from xomp.transforms import (
+    codegen,
+    gpu,
+    inline_runtime,
+    kernels,
+    libomptarget,
+    offload,
+    optimize,
+    threads,
+)
 from xomp.transforms.runner import Runner
 from xomp.transforms.stage import Device, Stage, Stages
 
@@ -37,9 +46,10 @@ _STAGES = (
     *gpu.LOWER,
     *optimize.ON_OMP,
     *threads.LOWER,
-    # On `llvm` alone.
+    # On `tgt` over `llvm`.
     *offload.REGISTER,
     *optimize.ON_LLVM,
+    *libomptarget.LOWER,
     *offload.FINISH,
 )
 STAGES = Stages(_STAGES)

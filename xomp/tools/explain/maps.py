@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi import layout
-from xomp.abi.map_types import MapType
+from xomp.abi.map_types import MODIFIERS, MOTION, MapType
 from xomp.abi.names import source_name
 from xomp.analysis.addresses import stored_value
 from xomp.analysis.designators import designator
@@ -18,7 +18,7 @@ from xomp.analysis.map_tree import MapNode, clauses_of, read_trees
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.lookup import lookup_symbol
 from xomp.dialects.symbols import symbol_name
-from xomp.transforms.offload.entries import MODIFIERS, MOTION, map_type_of
+from xomp.transforms.offload.entries import map_type_of
 
 _ONE = Formula.of(1)
 

@@ -11,15 +11,12 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import Operation, SSAValue
 
 from xomp.abi import gpu, offload
+from xomp.abi.offload import KernelField
 from xomp.analysis.call_graph import evident_callee
 from xomp.analysis.structure import constant_of
-from xomp.dialects import omp
+from xomp.dialects import omp, tgt
 from xomp.rewrite import Builder, Operand
-from xomp.transforms.offload.launch import (
-    ARGUMENTS_OPERAND,
-    SIZE_FIELDS,
-    SIZE_OPERANDS,
-)
+from xomp.transforms.libomptarget.lower import grid_field
 
 _SPMD_BLOCK = 256
 _GENERIC_TEAM = 128
@@ -112,13 +109,26 @@ def _grid(
     return _or_else(b, asked, b.max(needed, 1))
 
 
-def size_launch(b: Builder, launch: Operation, demands: Demands) -> None:
-    """Replaces the numbers of teams and threads that a launch asks for by its grid and block."""
-    type, arguments = offload.KERNEL_ARGUMENTS, launch.operands[ARGUMENTS_OPERAND]
-    teams, threads = (b.resize(launch.operands[position], i64) for position in SIZE_OPERANDS)
-    trips = b.load(i64, b.gep(type, arguments, 0, offload.KernelField.TRIP_COUNT))
+def _sizes(b: Builder, demands: Demands, *asked: SSAValue) -> tuple[SSAValue, SSAValue]:
+    teams, threads, trips = (b.resize(value, i64) for value in asked)
     block = _block(b, demands, threads, trips)
-    sizes = _grid(b, demands, teams, trips, block), block
-    for size, position, field in zip(sizes, SIZE_OPERANDS, SIZE_FIELDS, strict=True):
-        launch.operands[position] = size = b.resize(size, i32)
-        b.store(b.aggregate(type.types.data[field], [size, 1, 1]), b.gep(type, arguments, 0, field))
+    return b.resize(_grid(b, demands, teams, trips, block), i32), b.resize(block, i32)
+
+
+def size_launch(b: Builder, launch: tgt.LaunchOp, demands: Demands) -> None:
+    """Replaces the numbers of teams and threads that a launch asks for by its grid and block."""
+    trips = launch.trip_count or b.const(0)
+    launch.set_grid(*_sizes(b, demands, launch.teams, launch.threads, trips))
+
+
+def size_call(b: Builder, call: Operation, demands: Demands) -> None:
+    """The same, where the IR that xomp was given calls libomptarget itself."""
+    ident, device, teams, threads, region_id, arguments = call.operands
+    fields = b.load(offload.KERNEL_ARGUMENTS, arguments)
+    sizes = _sizes(b, demands, teams, threads, b.extract(fields, KernelField.TRIP_COUNT))
+    for size, field in zip(sizes, (KernelField.TEAMS, KernelField.THREADS), strict=True):
+        fields = b.with_field(fields, grid_field(b, size), field)
+    b.store(fields, arguments)
+    b.replace(
+        call, b.ask_runtime(tgt.LaunchOp.ROUTINE, ident, device, *sizes, region_id, arguments)
+    )

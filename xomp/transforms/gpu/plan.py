@@ -18,14 +18,12 @@ from xomp.abi import offload
 from xomp.analysis.call_graph import evident_callee
 from xomp.analysis.points_to import Pointers, written_address
 from xomp.analysis.structure import constant_of
-from xomp.dialects import llvm, omp
+from xomp.dialects import llvm, omp, tgt
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder
-from xomp.transforms.gpu.grid import Demands, size_launch
+from xomp.transforms.gpu.grid import Demands, size_call, size_launch
 from xomp.transforms.gpu.program import PLANNED, Program, kernel_type
-from xomp.transforms.offload.launch import COUNTS_TRIPS, LAUNCH, REGION_ID_OPERAND
-from xomp.transforms.offload.register import region_id_name
 
 _Type = omp.KernelType
 
@@ -64,10 +62,9 @@ def _writes_team_copy(program: Program, kernel: llvm.FuncOp, teams: omp.TeamsOp 
     return any(pointers.targets[address] & copies for address in addresses if address)
 
 
-def _plan(program: Program, kernel: llvm.FuncOp, launch: Operation) -> Demands:
+def _plan(program: Program, kernel: llvm.FuncOp, counts_trips: bool) -> Demands:
     teams = next((op for op in kernel.walk() if isinstance(op, omp.TeamsOp)), None)
     asked_teams = teams.num_teams_upper if teams else None
-    counts_trips = COUNTS_TRIPS in launch.attributes
     type = kernel_type(kernel)
     contended = [] if type is _Type.BARE else _contended_locals(program, kernel)
     if contended or (type is not _Type.BARE and _writes_team_copy(program, kernel, teams)):
@@ -87,8 +84,10 @@ def _launches(host: ModuleOp) -> dict[str, Operation]:
     """By the name of the region id."""
     found: dict[str, Operation] = {}
     for op in host.walk():
-        if evident_callee(op) == LAUNCH:
-            region_id = op.operands[REGION_ID_OPERAND].owner
+        if isinstance(op, tgt.LaunchOp):
+            found[offload.region_id_name(op.kernel.string_value())] = op
+        elif evident_callee(op) == tgt.LaunchOp.ROUTINE:
+            *_, region_id, _ = (operand.owner for operand in op.operands)
             if isinstance(region_id, llvm.AddressOfOp):
                 found[region_id.global_name.string_value()] = op
     return found
@@ -107,7 +106,12 @@ class PlanKernelsPass(ModulePass):
             return
         host, launches = Symbols(op), _launches(op)
         for kernel in kernels:
-            if launch := launches.get(region_id_name(kernel.sym_name.data)):
-                demands = _plan(program, kernel, launch)
-                size_launch(Builder.before(launch, host), launch, demands)
-                kernel.attributes[PLANNED] = IntegerAttr(demands.largest_block, i32)
+            if (launch := launches.get(offload.region_id_name(kernel.sym_name.data))) is None:
+                continue
+            b = Builder.before(launch, host)
+            if isinstance(launch, tgt.LaunchOp):
+                size_launch(b, launch, demands := _plan(program, kernel, bool(launch.trip_count)))
+            else:
+                demands = _plan(program, kernel, "xomp.counts_trips" in launch.attributes)
+                size_call(b, launch, demands)
+            kernel.attributes[PLANNED] = IntegerAttr(demands.largest_block, i32)

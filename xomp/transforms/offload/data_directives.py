@@ -13,14 +13,14 @@ from xdsl.passes import ModulePass
 from xomp.abi import layout
 from xomp.abi.map_types import MapType
 from xomp.analysis.map_tree import read_tree, read_trees
-from xomp.dialects import omp
+from xomp.dialects import omp, tgt
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, Operand, ptr
 from xomp.rewrite.maps import erase_construct
 from xomp.transforms.offload.device_module import modules_of
-from xomp.transforms.offload.entries import Entry, Flattener, label
+from xomp.transforms.offload.entries import Entry, Flattener, Label
 from xomp.transforms.offload.placement import Placement, place, readable
 from xomp.transforms.offload.presence import define_accessibility, define_presence
 from xomp.transforms.offload.strided import StridedArrays
@@ -49,13 +49,13 @@ def enter_data(b: Builder, op: omp.TargetEnterDataOp) -> None:
         device, (roots, flattener) = device_number(b, op), _flatten(b, op)
         refresh(b, device, roots, ClauseMapFlags.TO)
         StridedArrays(b, device, flattener.groups).open()
-        call_data(b, "begin", device, flattener.entries())
+        call_data(b, tgt.DataBeginOp, device, flattener.entries())
 
 
 def exit_data(b: Builder, op: omp.TargetExitDataOp) -> None:
     with _if_enabled(b, op):
         device, (_, flattener) = device_number(b, op), _flatten(b, op)
-        call_data(b, "end", device, flattener.entries(leaving=True))
+        call_data(b, tgt.DataEndOp, device, flattener.entries(leaving=True))
         StridedArrays(b, device, flattener.groups).close()
 
 
@@ -80,7 +80,7 @@ class _Lookup:
         base, begin = data.base, data.begin
         if is_pointer and data is root:
             base = begin = b.load(ptr, readable(b, root.base, root.exists))
-        name = label(root.node, root.node.name)
+        name = Label(root.node.name, root.node.op.location)
         entry = Entry(base, begin, 0, MapType.RETURN_PARAM, name, active=data.exists)
         return _Lookup(root, is_pointer or data is not root, entry)
 
@@ -106,9 +106,8 @@ def data_region(b: Builder, op: omp.TargetDataOp) -> None:
     def begin() -> Sequence[SSAValue]:
         refresh(b, device, roots, ClauseMapFlags.TO)
         strided.open()
-        mapped = flattener.entries()
-        bases = call_data(b, "begin", device, mapped + found).bases
-        return [b.load(ptr, b.gep(ptr, bases, len(mapped) + n)) for n in range(len(found))]
+        addresses = call_data(b, tgt.DataBeginOp, device, flattener.entries() + found)
+        return addresses[len(addresses) - len(found) :]
 
     on_host = [entry.base for entry in found]
     addresses = b.if_else(op.if_expr, begin, lambda: on_host) if op.if_expr else begin()
@@ -118,7 +117,7 @@ def data_region(b: Builder, op: omp.TargetDataOp) -> None:
         # The region may have deleted an item that had to be present on entry.
         for entry in leaving:
             entry.type &= ~MapType.PRESENT
-        call_data(b, "end", device, leaving)
+        call_data(b, tgt.DataEndOp, device, leaving)
         strided.close()
         refresh(b, device, roots, ClauseMapFlags.FROM)
 

@@ -11,23 +11,24 @@ The runtime knows only ranges of bytes, each with a map type. For one tree they 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from xdsl.dialects.builtin import UNKNOWN_LOC, LocationAttr
 from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi import layout
-from xomp.abi.map_types import PART_SHIFT, MapType
+from xomp.abi.map_types import MODIFIERS, MOTION, MapType
 from xomp.analysis.map_tree import MapNode
-from xomp.dialects import llvm
-from xomp.dialects.diagnostics import place_of, unsupported
+from xomp.analysis.structure import constant_of
+from xomp.dialects import llvm, tgt
+from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.rewrite import Builder, Operand
 from xomp.transforms.offload.placement import POINTER_SIZE, Placement, both, mapper_of
 from xomp.transforms.offload.sections import Section
-
-MOTION = MapType.TO | MapType.FROM
-MODIFIERS = MapType.IMPLICIT | MapType.CLOSE | MapType.PRESENT | MapType.OMPX_HOLD
 
 _BITS = {
     ClauseMapFlags.STORAGE: MapType.NONE,
@@ -87,19 +88,22 @@ def is_whole_variable(place: Placement, b: Builder) -> bool:
     return isinstance(source, llvm.AllocaOp) and source.elem_type == type
 
 
-def label(node: MapNode, name: str) -> str:
-    """What the runtime prints for an entry, and the checker reads."""
-    path, line, column = place_of(node.op) or ("unknown", 0, 0)
-    return f";{name};{path};{line};{column};;" if name else ""
+class Label(NamedTuple):
+    """What the runtime calls an entry."""
+
+    name: str = ""
+    location: LocationAttr = UNKNOWN_LOC
 
 
 @dataclass(eq=False)
 class Entry:
+    """The draft of a `tgt.entry`."""
+
     base: SSAValue
     begin: SSAValue
     size: Operand
     type: MapType
-    name: str = ""
+    label: Label = field(default_factory=Label)
     mapper: str | SSAValue | None = None
     """The function, by name or by address."""
     parent: Entry | None = None
@@ -115,21 +119,28 @@ class Entry:
     """Whether the entry keeps descriptors right, and so ignores the user's map type."""
     is_pointee: bool = False
 
-    def type_word(self, b: Builder, static: Operand) -> Operand:
-        """The map type at run time, given the bits that do not depend on this entry's data."""
-        dropped = MapType.IMPLICIT | (MapType.ALWAYS if self.section else MapType.NONE)
-        if self.has_gaps and self.type & (MapType.FROM | dropped):
-            # The gaps come back too, so they must have been sent. And such ranges can interleave:
-            # that must be an error, where the runtime would map an implicit one only in part.
-            sent = MapType.TO if MapType.FROM in self.type else MapType.NONE
-            strided = b.binary("and", b.binary("or", static, int(sent)), ~int(dropped))
-            static = b.select(self.has_gaps, strided, static)
-        if self.part:
-            static = b.binary("or", static, b.binary("shl", self.part, PART_SHIFT))
-        if self.active:
-            idle = MapType.LITERAL | (self.type & MapType.TARGET_PARAM)
-            static = b.select(self.active, static, int(idle))
-        return static
+
+def emit_entries(b: Builder, entries: Sequence[Entry]) -> list[tgt.EntryOp]:
+    made: dict[Entry | None, tgt.EntryOp] = {}
+    for entry in entries:
+        known = constant_of(entry.size)
+        op = made[entry] = tgt.EntryOp(
+            entry.type,
+            entry.base,
+            entry.begin,
+            entry.size if known is None else known,
+            member_of=made.get(entry.parent),
+            active=entry.active,
+            has_gaps=entry.has_gaps,
+            by_runs=bool(entry.has_gaps and entry.section),
+            mapper=entry.mapper,
+            part=entry.part,
+            name=entry.label.name,
+        )
+        op.location = entry.label.location
+        op.result.name_hint = "_".join(re.findall(r"[a-z]\w*", entry.label.name, re.A)) or None
+        b.insert(op)
+    return list(made.values())
 
 
 @dataclass
@@ -198,7 +209,7 @@ class Flattener:
             place.begin,
             place.size,
             type,
-            label(node, name),
+            Label(name, node.op.location),
             mapper_of(self.b, place),
             active=place.exists,
             has_gaps=place.has_gaps,
@@ -235,7 +246,7 @@ class Flattener:
             place.begin,
             place.size,
             MapType.TO | MapType.ALWAYS if overwrites else MapType.TO,
-            label(place.node, name),
+            Label(name, place.node.op.location),
             parent=storage,
             active=both(b, place.exists, is_null if overwrites else unattached),
             is_bookkeeping=True,
@@ -252,7 +263,7 @@ class Flattener:
                 data.begin,
                 size,
                 MapType.ATTACH | MapType.ALWAYS,
-                label(data.node, name),
+                Label(name, data.node.op.location),
                 active=data.exists,
                 is_bookkeeping=True,
             )

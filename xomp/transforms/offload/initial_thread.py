@@ -8,13 +8,14 @@ have its own parallel regions serialised. So it then runs on a thread that libom
 import re
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import i32, i64
+from xdsl.dialects.builtin import i32
 from xdsl.ir import Region, SSAValue
 
 from xomp.dialects import llvm, omp
+from xomp.dialects.diagnostics import place_of
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, ptr, struct
-from xomp.transforms.offload.failure import fail
+from xomp.rewrite.linking import call_linked
 
 _SETS_CONTROL_VARIABLE = re.compile(r"omp_set_(?!(nest_)?lock)\w+")
 _SAME_ON_ANY_THREAD = re.compile(r"omp_(is_initial_device|get_(device_num|num_devices|wtime))_?")
@@ -50,9 +51,7 @@ def run_as_initial_thread(
         # What it sets must not stay set for the host.
         _on_new_thread(b, body, arguments)
     else:
-        in_team = b.icmp("ne", b.ask_runtime("omp_get_level"), 0)
-        in_league = b.icmp("ne", b.ask_runtime("omp_get_num_teams"), 1)
-        nested = b.binary("or", in_team, in_league)
+        (nested,) = call_linked(b, "xomp.thread.is_nested")
         b.if_else(nested, lambda: _on_new_thread(b, body, arguments), on_this_thread)
 
 
@@ -60,15 +59,11 @@ def _on_new_thread(b: Builder, body: llvm.FuncOp, arguments: Sequence[SSAValue])
     packet = struct(i32, *(argument.type for argument in arguments))
     start = b.symbols.function(f"{body.sym_name.data}.start", [ptr], ptr, b.location)
     inside = b.at_end(start.body.block)
-    received = inside.load(packet, start.body.block.args[0])
-    # Start-up code may have raised libomp's default, to make room for large teams.
-    inside.call_runtime("omp_set_num_threads", inside.extract(received, 0))
+    call_linked(inside, "xomp.thread.adopt", sent := start.body.block.args[0])
+    received = inside.load(packet, sent)
     inside.call_function(body, *(inside.extract(received, 1 + n) for n in range(len(arguments))))
     inside.ret(inside.zero())
 
-    sent, thread = b.alloca(packet), b.alloca(i64)
-    b.store(b.aggregate(packet, [b.ask_runtime("omp_get_max_threads"), *arguments]), sent)
-    status = b.ask_runtime("pthread_create", thread, 0, b.address_of(start), sent)
-    with b.if_(b.icmp("ne", status, 0)):
-        fail(b, "no thread could be started for this target region")
-    b.call_runtime("pthread_join", b.load(i64, thread), 0)
+    place = b.string(str(place_of(b.location) or "xomp"))
+    sent = b.spill(b.aggregate(packet, [0, *arguments]))
+    call_linked(b, "xomp.thread.run", b.address_of(start), sent, place)

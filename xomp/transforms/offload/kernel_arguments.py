@@ -14,11 +14,10 @@ from xdsl.ir import Attribute, SSAValue
 from xomp.abi import layout
 from xomp.abi.map_types import MapType
 from xomp.analysis.map_tree import MapNode, read_trees
-from xomp.dialects import llvm, omp
+from xomp.dialects import llvm, omp, tgt
 from xomp.dialects.diagnostics import unsupported
 from xomp.rewrite import Builder, ptr
-from xomp.transforms.offload.entries import Entry, Flattener, label
-from xomp.transforms.offload.map_arrays import Literal
+from xomp.transforms.offload.entries import Entry, Flattener
 from xomp.transforms.offload.placement import (
     POINTER_SIZE,
     Placement,
@@ -29,7 +28,7 @@ from xomp.transforms.offload.placement import (
 )
 from xomp.transforms.offload.reads import words_read
 
-Parameters = dict[Entry | Literal, Sequence[SSAValue]]
+Parameters = dict[Entry | tgt.LiteralOp, Sequence[SSAValue]]
 Receiver = Callable[[Builder, Parameters], SSAValue]
 """Builds, in the kernel, the value of one argument of the region."""
 
@@ -43,7 +42,7 @@ class KernelArguments:
     b: Builder
     flattener: Flattener
     roots: list[Placement]
-    literals: list[Literal] = field(default_factory=list[Literal])
+    literals: list[tgt.LiteralOp] = field(default_factory=list[tgt.LiteralOp])
     receivers: list[Receiver] = field(default_factory=list[Receiver])
     """One for each argument of the region, in order."""
 
@@ -89,17 +88,24 @@ class KernelArguments:
         return self.translated(entry)
 
     def _bytes(
-        self, address: SSAValue, type: Attribute, name: str, wanted: set[int] | None = None
+        self,
+        address: SSAValue,
+        type: Attribute,
+        node: MapNode | None,
+        wanted: set[int] | None = None,
     ) -> Receiver:
         """Gives the address of the kernel's own copy, of which only the `wanted` words are set."""
         size = layout.size_of(type)
         words = llvm.LLVMArrayType(-(-size // POINTER_SIZE), i64)
-        sent = (word for word in range(words.size.data) if wanted is None or word in wanted)
-        self.literals.append(literal := Literal(address, size, name, tuple(sent)))
+        sent = [word for word in range(words.size.data) if wanted is None or word in wanted]
+        self.literals.append(
+            literal := tgt.LiteralOp(address, size, sent, node.name if node else "")
+        )
+        literal.location = node.op.location if node else self.b.location
 
         def receive(b: Builder, parameters: Parameters) -> SSAValue:
             copy = b.alloca(type if layout.align_of(type) >= layout.align_of(words) else words)
-            for position, word in zip(literal.words, parameters[literal], strict=True):
+            for position, word in zip(sent, parameters[literal], strict=True):
                 b.store(word, b.gep(i64, copy, position))
             return copy
 
@@ -108,7 +114,7 @@ class KernelArguments:
     def value(self, value: SSAValue) -> Receiver:
         slot = self.b.alloca(value.type)
         self.b.store(value, slot)
-        receive = self._bytes(slot, value.type, "")
+        receive = self._bytes(slot, value.type, None)
         return lambda b, parameters: b.load(value.type, receive(b, parameters))
 
     def copied(self, root: Placement, argument: SSAValue) -> Receiver:
@@ -123,7 +129,7 @@ class KernelArguments:
             entry.active = both(self.b, entry.active, has_bytes)
             receive_data = self.translated(entry)
             wanted = wanted and wanted - {0}
-        receive_copy = self._bytes(address, node.op.var_type, label(node, node.name), wanted)
+        receive_copy = self._bytes(address, node.op.var_type, node, wanted)
         if root.exists:
             receive_exists = self.value(self.b.resize(root.exists, i64))
 
@@ -152,8 +158,10 @@ class KernelArguments:
 
         return receive
 
-    def parameter_types(self, entries: Sequence[Entry]) -> list[tuple[Entry | Literal, Attribute]]:
+    def parameter_types(
+        self, entries: Sequence[Entry]
+    ) -> list[tuple[Entry | tgt.LiteralOp, Attribute]]:
         """The kernel's parameters after the hidden one, each with what supplies it."""
         addresses = [(entry, ptr) for entry in entries if MapType.TARGET_PARAM in entry.type]
-        words = [(literal, i64) for literal in self.literals for _ in literal.words]
+        words = [(literal, i64) for literal in self.literals for _ in range(len(literal.words))]
         return [*addresses, *words]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import ModuleOp, StringAttr, i8, i64
+from xdsl.dialects.builtin import ModuleOp, StringAttr, i8, i32, i64
 from xdsl.ir import Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint, Rewriter
@@ -18,23 +18,22 @@ from xomp.abi import layout, offload
 from xomp.analysis.map_tree import read_tree
 from xomp.analysis.reach import Reach, Reaches
 from xomp.analysis.unit import anywhere, is_import, tell, unit_name
-from xomp.dialects import llvm, omp
+from xomp.dialects import llvm, omp, tgt
 from xomp.dialects.diagnostics import place_of, unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols, set_visibility, symbol_name
 from xomp.rewrite import Builder, ptr
 from xomp.rewrite.maps import erase_construct
 from xomp.transforms.offload.device_module import Closure, DeviceModule
-from xomp.transforms.offload.entries import Entry
+from xomp.transforms.offload.entries import Entry, emit_entries
 from xomp.transforms.offload.host_code import redirect_calls, refuse_host_calls
 from xomp.transforms.offload.initial_thread import run_as_initial_thread
 from xomp.transforms.offload.kernel_arguments import KernelArguments, Parameters, Receiver
-from xomp.transforms.offload.launch import Grid, launch
-from xomp.transforms.offload.map_arrays import build_arrays
+from xomp.transforms.offload.launch import Grid
 from xomp.transforms.offload.placement import both, place, readable
-from xomp.transforms.offload.register import region_id_name, uses_devices
+from xomp.transforms.offload.register import uses_devices
 from xomp.transforms.offload.strided import StridedArrays
-from xomp.transforms.offload.transfers import device_number, refresh
+from xomp.transforms.offload.transfers import device_number, insert_call, refresh
 from xomp.transforms.stage import Device
 
 _SETS_DEFAULT = "sets the default device"
@@ -145,12 +144,17 @@ class Outliner:
         links = {name: arguments.linked(name) for name in linked}
         entries = arguments.flattener.entries()
         name = self.kernel(target, arguments, entries, links, copied)
-        region_id = b.define(region_id_name(name), i8)
+        b.define(offload.region_id_name(name), i8)
         refresh(b, number, arguments.roots, ClauseMapFlags.TO)
         strided = StridedArrays(b, number, arguments.flattener.groups)
         strided.open(is_kernel=True)
-        arrays = build_arrays(b, entries, arguments.literals)
-        launch(b, number, region_id, arrays, Grid.of(b, target))
+        grid = Grid.of(b, target)
+        sizes = b.resize(grid.teams, i32), b.resize(grid.threads, i32)
+        trips = None if grid.trip_count == 0 else b.const(grid.trip_count)
+        listed = [*emit_entries(b, entries), *arguments.literals]
+        for literal in arguments.literals:
+            b.insert(literal)
+        insert_call(b, tgt.LaunchOp(name, number, listed, *sizes, trips))
         strided.close()
         refresh(b, number, arguments.roots, ClauseMapFlags.FROM)
 

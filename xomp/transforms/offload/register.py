@@ -15,7 +15,7 @@ from xdsl.passes import ModulePass
 
 from xomp.abi import layout, offload
 from xomp.analysis.unit import unit_name
-from xomp.dialects import llvm, omp
+from xomp.dialects import llvm, omp, tgt
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, Operand
 from xomp.transforms.offload.device_module import Closure, device_module_of, shares_memory
@@ -30,12 +30,7 @@ _NO_DEVICE = {
     "cuda": "no CUDA device can run this program: there is no GPU, no driver (libcuda.so), "
     "or the GPU is not of the architecture that --arch named",
 }
-_DATA_DIRECTIVES = (omp.TargetDataOp, omp.StandaloneDataOp, omp.TargetAllocMemOp)
-
-
-def region_id_name(kernel: str) -> str:
-    """The host global whose address stands for a kernel."""
-    return f"{kernel}.region_id"
+_DATA_DIRECTIVES = (omp.TargetDataOp, omp.StandaloneDataOp, omp.TargetAllocMemOp, tgt.DeviceOp)
 
 
 def start_up_section(module: ModuleOp) -> str:
@@ -62,7 +57,7 @@ def _entries(b: Builder, device: ModuleOp) -> tuple[llvm.GlobalOp, int]:
     host = b.symbols
     exported = Symbols(device).by_name
     kernels = [name for name, op in exported.items() if offload.KERNEL_ATTRIBUTE in op.attributes]
-    rows = [(region_id_name(name), name, 0) for name in kernels]
+    rows = [(offload.region_id_name(name), name, 0) for name in kernels]
     for name in Closure(host).resident_variables():
         variable = host[name]
         assert isinstance(variable, llvm.GlobalOp)

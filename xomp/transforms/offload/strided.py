@@ -21,6 +21,7 @@ from xdsl.dialects.builtin import i1, i32, i64
 from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi.map_types import TOKEN_BIT, MapType
+from xomp.abi.offload import map_name
 from xomp.dialects import llvm
 from xomp.rewrite import Builder, Operand, ptr
 from xomp.transforms.offload.device_module import shares_memory
@@ -206,7 +207,7 @@ def _fill(b: Builder, table: SSAValue, start: int, entry: Entry) -> None:
         has_gaps = b.all(entry.has_gaps, *filter(None, [entry.active]))
         words[_Word.RANK] = b.select(has_gaps, len(section.dimensions), 0)
         words[_Word.TYPE] = int(entry.type)
-        words[_Word.NAME] = b.string(entry.name) if entry.name else b.zero()
+        words[_Word.NAME] = b.string(map_name(*entry.label)) if entry.label.name else b.zero()
         words[_Word.FIRST] = b.offset(entry.base, section.first)
         words[_Word.ELEMENT] = section.element
         shape = (word for each in section.dimensions for word in (each.count, each.stride))

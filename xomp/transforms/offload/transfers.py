@@ -7,12 +7,11 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from xomp.abi import offload
-from xomp.abi.map_types import MapType
-from xomp.dialects import omp
+from xomp.abi.map_types import MOTION, MapType
+from xomp.dialects import omp, tgt
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.rewrite import Builder, Operand
-from xomp.transforms.offload.entries import MOTION, Entry, is_refreshed, label, map_type_of
-from xomp.transforms.offload.map_arrays import MapArrays, build_arrays
+from xomp.transforms.offload.entries import Entry, Label, emit_entries, is_refreshed, map_type_of
 from xomp.transforms.offload.placement import Placement, mapper_of
 
 
@@ -25,12 +24,16 @@ def device_number(b: Builder, construct: omp.DeviceClause) -> SSAValue:
     return b.select(b.icmp("eq", asked, offload.INITIAL_DEVICE), host, asked)
 
 
-def call_data(b: Builder, step: str, device: SSAValue, entries: Sequence[Entry]) -> MapArrays:
-    """`step` is "begin", "end" or "update"."""
-    arrays = build_arrays(b, entries)
-    if entries:
-        b.call_runtime(f"__tgt_target_data_{step}_mapper", b.ident(), device, *arrays.arguments)
-    return arrays
+def insert_call(b: Builder, call: tgt.DeviceOp) -> Sequence[SSAValue]:
+    """Its routine is declared now, for the analyses that ask what a function leads to."""
+    b.symbols.declare(call.ROUTINE, offload.SIGNATURES[call.ROUTINE], b.location)
+    return b.insert(call)
+
+
+def call_data(
+    b: Builder, kind: type[tgt.DataOp], device: SSAValue, entries: Sequence[Entry]
+) -> Sequence[SSAValue]:
+    return insert_call(b, kind(device, emit_entries(b, entries))) if entries else ()
 
 
 def _moving(places: Iterable[Placement], name: str = "") -> Iterator[tuple[Placement, str]]:
@@ -51,16 +54,18 @@ def update(
     """Copies each contiguous run by itself, so that the gaps of a section stay as they are."""
     for place, name in _moving(roots):
         if (type := type_for(place)) & MOTION:
-            _update_runs(b, device, place, type, label(place.node, name))
+            _update_runs(b, device, place, type, Label(name, place.node.op.location))
 
 
-def _update_runs(b: Builder, device: SSAValue, place: Placement, type: MapType, name: str) -> None:
+def _update_runs(
+    b: Builder, device: SSAValue, place: Placement, type: MapType, name: Label
+) -> None:
     mapper = mapper_of(b, place)
 
     def copy(offset: Operand, size: Operand) -> None:
         begin = b.offset(place.base, offset)
         entry = Entry(place.base, begin, size, type, name, mapper)
-        call_data(b, "update", device, [entry])
+        call_data(b, tgt.DataUpdateOp, device, [entry])
 
     assert place.section is not None
     # The extents of an unallocated array are undefined, and could make any number of runs.

@@ -24,7 +24,6 @@ from xomp.analysis.unit import anywhere, ask, is_import, tell
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
 from xomp.transforms.offload.device_module import device_module_of
-from xomp.transforms.offload.register import region_id_name
 
 _SET_ROUNDING = "llvm.set.rounding"
 _UNTIL_RETURN = re.compile(
@@ -102,5 +101,5 @@ class KeepFPEnvironmentPass(ModulePass):
         tell(op, *(_CALLS.format(name) for name in reached if _is_elsewhere(name, host)))
         if module is not None and module.attributes[offload.DEVICE_ATTRIBUTE] == StringAttr("cpu"):
             device = Symbols(module)
-            kernels = [name for name in device.by_name if region_id_name(name) in reached]
+            kernels = [name for name in device.by_name if offload.region_id_name(name) in reached]
             _mark(device, [*_users(device), *kernels])

@@ -26,18 +26,18 @@ llvm.func @twice(%a: !llvm.ptr, %b: !llvm.ptr) {
   llvm.return
 }
 
-// CHECK-NOT: llvm.func internal @.omp_mapper.unused
-// CHECK: llvm.func internal @{{"?}}.omp_mapper.list{{"?}}([[HANDLE:%\w+]]: !llvm.ptr, [[BASE:%\w+]]: !llvm.ptr, [[BEGIN:%\w+]]: !llvm.ptr, [[SIZE:%\w+]]: i64, [[TYPE:%\w+]]: i64,
-// The whole array, and then a loop over its elements.
-// CHECK: llvm.call @__tgt_push_mapper_component([[HANDLE]], [[BASE]], [[BEGIN]], [[SIZE]],
-// CHECK: llvm.icmp "slt" %{{\w+}}, [[SIZE]]
-// MEMBER_OF follows the running count.
-// CHECK: llvm.call @__tgt_mapper_num_components([[HANDLE]])
-// CHECK: [[PARENT:%\w+]] = llvm.shl
-// CHECK: llvm.call @__tgt_push_mapper_component
-// `value` keeps TO (1) only if the construct has it, and inherits the modifiers (0x360c).
-// CHECK: [[ALLOWED:%\w+]] = llvm.mlir.constant(13837)
-// CHECK-NEXT: [[DECAYED:%\w+]] = llvm.and [[TYPE]], [[ALLOWED]]
-// CHECK-NEXT: llvm.or [[DECAYED]], [[PARENT]]
-// CHECK: llvm.call @{{"?}}.omp_mapper.list{{"?}}([[HANDLE]],
-// CHECK-NOT: llvm.func internal @.omp_mapper
+// CHECK-NOT: omp_mapper.unused
+// CHECK:      tgt.mapper @".omp_mapper.list" stride(16) {
+// CHECK-NEXT: ^bb0(%element: !llvm.ptr, %part: i64):
+// The span of the members is storage, which moves nothing.
+// CHECK:      [[NODE:%\w+]] = tgt.entry none base(%element)
+// CHECK-NEXT: tgt.push [[NODE]] decay inside{{$}}
+// CHECK-NEXT: [[VALUE:%\w+]] = tgt.entry to member_of([[NODE]]) base(%element) range(%element, 8)
+// CHECK-NEXT: tgt.push [[VALUE]] decay{{$}}
+// CHECK-NEXT: [[NEXT:%\w+]] = tgt.entry to|from base([[TO:%\w+]]) range([[TO]], 16) if({{%\w+}}) mapper(@".omp_mapper.list")
+// CHECK-NEXT: tgt.push [[NEXT]] decay{{$}}
+// The pointer is attached whatever the construct's map type is.
+// CHECK-NEXT: [[LINK:%\w+]] = tgt.entry always|attach base(%link) range([[TO]], 8)
+// CHECK-NEXT: tgt.push [[LINK]]{{$}}
+// CHECK-NEXT: tgt.return
+// CHECK-NOT: tgt.mapper

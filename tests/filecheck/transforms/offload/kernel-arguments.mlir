@@ -4,10 +4,7 @@
 llvm.func @launches(%a: !llvm.ptr) {
   %step = llvm.mlir.constant(2 : i32) : i32
   %0 = omp.map.info var_ptr(%a : !llvm.ptr, !llvm.array<6 x i64>) map_clauses(to) capture(ByCopy) -> !llvm.ptr
-  // CHECK: [[WORD:%\w+]] = llvm.getelementptr %a[24]
-  // CHECK: [[SIZE:%\w+]] = llvm.mlir.constant(8)
-  // CHECK: "llvm.memcpy"(%{{\w+}}, [[WORD]], [[SIZE]]
-  // CHECK-NOT: llvm.memcpy
+  // CHECK: tgt.literal range(%a, 48) words([3])
   // CHECK: llvm.func protected @__omp_offloading_launches{{\w+}}(%{{\w+}}: !llvm.ptr, %{{\w+}}: i64) attributes
   omp.target kernel_type(generic) host_eval(%step -> %teams : i32) map_entries(%0 -> %x : !llvm.ptr) {
     %field = llvm.getelementptr %x[24] : (!llvm.ptr) -> !llvm.ptr, i8

@@ -1,11 +1,11 @@
 // RUN: xdsl-opt %s -p omp-lower-data-directives --split-input-file | filecheck %s
 // RUN: xdsl-opt %s -p 'omp-lower-data-directives{device=host}' --split-input-file | filecheck %s --check-prefix=HOST
 
-// HOST-NOT: {{omp\.|__tgt}}
+// HOST-NOT: {{omp\.|tgt}}
 
 !record = !llvm.struct<(i32, f64, i32)>
 
-// A partial parent spans its members and moves nothing. They are MEMBER_OF it: 1 << 48.
+// A partial parent spans its members and moves nothing.
 // CHECK-LABEL: @members
 llvm.func @members() {
   %one = llvm.mlir.constant(1 : i64) : i64
@@ -16,14 +16,14 @@ llvm.func @members() {
   %1 = omp.map.info var_ptr(%middle : !llvm.ptr, f64) map_clauses(to) capture(ByRef) -> !llvm.ptr
   %2 = omp.map.info var_ptr(%r : !llvm.ptr, !record) map_clauses(tofrom) capture(ByRef) members(%0, %1 : [2], [1] : !llvm.ptr, !llvm.ptr) -> !llvm.ptr {name = "r", partial_map = true}
   // CHECK: llvm.icmp "ult" %last, %middle
-  // CHECK: llvm.call @__tgt_target_data_begin_mapper
-  // CHECK: llvm.call @__tgt_target_data_end_mapper
+  // CHECK:      %r_1 = tgt.entry none base(%r) range({{%\w+}}, {{%\w+}}) name("r")
+  // CHECK-NEXT: %r_2 = tgt.entry from member_of(%r_1) base(%last) range(%last, 4)
+  // CHECK-NEXT: %r_3 = tgt.entry to member_of(%r_1) base(%middle) range(%middle, 8)
+  // CHECK-NEXT: tgt.data_begin device([[DEVICE:%\w+]]) entries(%r_1, %r_2, %r_3)
+  // CHECK:      tgt.data_end device([[DEVICE]])
   omp.target_data map_entries(%2 : !llvm.ptr) {
     omp.terminator
   }
-  // CHECK: offload_sizes{{.*}}dense<[0, 4, 8]>
-  // CHECK: offload_maptypes{{.*}}dense<[0, 281474976710658, 281474976710657]>
-  // CHECK: ";r;{{.*}}lower-data-directives.mlir;{{[0-9]+}};{{[0-9]+}};;\00"
   llvm.return
 }
 
@@ -34,11 +34,9 @@ llvm.func @pointers() {
   %one = llvm.mlir.constant(1 : i64) : i64
   %p = llvm.alloca %one x !llvm.ptr : (i64) -> !llvm.ptr
   %map = omp.map.info var_ptr(%p : !llvm.ptr, i32) map_clauses(to, ptr_and_obj) capture(ByRef) -> !llvm.ptr
-  // The base is the pointer's address, and the type is TO | PTR_AND_OBJ.
+  // The base is the pointer's address.
   // CHECK: [[DATA:%\w+]] = llvm.load %p
-  // CHECK: llvm.store %p,
-  // CHECK-NEXT: llvm.store [[DATA]],
-  // CHECK: llvm.mlir.constant(17)
+  // CHECK: tgt.entry to|ptr_and_obj base(%p) range([[DATA]], 4)
   omp.target_enter_data map_entries(%map : !llvm.ptr)
   llvm.return
 }
@@ -55,7 +53,7 @@ llvm.func @block(%a: !llvm.ptr) {
   %columns = omp.map.bounds lower_bound(%0 : i64) upper_bound(%2 : i64)
   %map = omp.map.info var_ptr(%a : !llvm.ptr, !llvm.array<3 x array<4 x i32>>) map_clauses(from) capture(ByRef) bounds(%rows, %columns) -> !llvm.ptr
   // CHECK: llvm.br [[LOOP:\^\w+]]
-  // CHECK: llvm.call @__tgt_target_data_update_mapper
+  // CHECK: tgt.data_update
   // CHECK: llvm.br [[LOOP]]
   omp.target_update map_entries(%map : !llvm.ptr)
   llvm.return

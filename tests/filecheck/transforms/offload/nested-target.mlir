@@ -3,9 +3,9 @@
 llvm.func @work()
 
 // A target region that is met on the device runs in place.
-// CHECK:     llvm.call @__tgt_target_kernel
+// CHECK:     tgt.launch
 // CHECK:     module @device
-// CHECK-NOT: __tgt_target_kernel
+// CHECK-NOT: tgt.launch
 // CHECK:     llvm.call @work
 llvm.func @nested() {
   omp.target kernel_type(generic) {

@@ -15,7 +15,9 @@ llvm.func @launches(%a: !llvm.ptr, %n: !llvm.ptr, %offload: i1) {
   %1 = omp.map.info var_ptr(%n : !llvm.ptr, i32) map_clauses(to) capture(ByCopy) -> !llvm.ptr
   // With `if`, the region stays on the host too.
   // CHECK: llvm.cond_br %offload
-  // CHECK: llvm.call @__tgt_target_kernel
+  // CHECK:      [[MAPPED:%\w+]] = tgt.entry to|from|target_param base(%a) range(%a, 8)
+  // CHECK-NEXT: [[COPIED:%\w+]] = tgt.literal range(%n, 4) words([0])
+  // CHECK-NEXT: tgt.launch @__omp_offloading_launches{{.*}} entries([[MAPPED]], [[COPIED]])
   // CHECK: llvm.call @helper(%a)
   // HOST: "llvm.memcpy"([[COPY:%\w+]], %n,
   // HOST-NEXT: llvm.call @helper(%a)

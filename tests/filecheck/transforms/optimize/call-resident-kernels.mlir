@@ -1,13 +1,9 @@
 // RUN: xdsl-opt %s --split-input-file -p omp-outline-kernels,omp-register-device,omp-call-resident-kernels,omp-call-resident-kernels | filecheck %s
 
 // CHECK-LABEL: llvm.func @main
-// CHECK:       llvm.call @xomp.launch(
-// CHECK-LABEL: llvm.func internal @xomp.survey.visit
-// CHECK:       llvm.call @omp_get_mapped_ptr
-// CHECK-LABEL: llvm.func internal @xomp.launch(
-// CHECK:       llvm.call @__tgt_target_kernel
-// CHECK:       llvm.call @xomp.survey.visit
-// CHECK:       llvm.call %{{\w+}}(%{{\w+}}, %{{\w+}}) :
+// CHECK:       tgt.launch @{{\w+}} direct device
+// CHECK:       llvm.call @xomp.launch.choose_device
+// CHECK-NOT:   llvm.call @xomp.launch.choose_device
 llvm.func @main(%a: !llvm.ptr) {
   %0 = omp.map.info var_ptr(%a : !llvm.ptr, f64) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
   omp.target kernel_type(generic) map_entries(%0 -> %x : !llvm.ptr) {
@@ -21,8 +17,7 @@ llvm.func @main(%a: !llvm.ptr) {
 
 // A library's callers may be threads that OpenMP does not know.
 // CHECK-LABEL: llvm.func @routine
-// CHECK-NOT:   xomp.launch
-// CHECK:       llvm.call @__tgt_target_kernel
+// CHECK:       tgt.launch @{{\w+}} device
 llvm.func @routine() {
   omp.target kernel_type(generic) {
     omp.terminator
@@ -34,8 +29,7 @@ llvm.func @routine() {
 
 // Other people's code may run `unmap` on a thread of its own, so the launch must hold its data.
 // CHECK-LABEL: llvm.func @main
-// CHECK-NOT:   xomp.launch
-// CHECK:       llvm.call @__tgt_target_kernel
+// CHECK:       tgt.launch @{{\w+}} device
 llvm.func @main() {
   llvm.call @start_threads() : () -> ()
   omp.target kernel_type(generic) {

@@ -1,0 +1,84 @@
+"""`tgt-to-llvm`: calls libomptarget. No other pass knows `MEMBER_OF` or the argument arrays."""
+
+from dataclasses import dataclass
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp, i32
+from xdsl.ir import Block, SSAValue
+from xdsl.passes import ModulePass
+
+from xomp.abi import offload
+from xomp.dialects import llvm, tgt
+from xomp.dialects.symbols import Symbols
+from xomp.rewrite import Builder, apply_patterns, pattern, ptr
+from xomp.rewrite.linking import call_linked
+from xomp.transforms.libomptarget.arrays import build_arrays, rows_of
+from xomp.transforms.libomptarget.mappers import lower_mapper
+from xomp.transforms.libomptarget.words import erase_unused_entry, erase_with_entries
+from xomp.transforms.offload.failure import fail
+
+_CALL = "xomp.launch.call"
+
+
+@pattern
+def lower_data_call(op: tgt.DataOp, b: Builder) -> None:
+    arrays, rows = build_arrays(b, op), rows_of(op)
+    b.call_runtime(op.ROUTINE, b.ident(), op.device, *arrays)
+    returned = op.having(tgt.MapType.RETURN_PARAM) if op.results else ()
+    addresses = [b.load(ptr, b.gep(ptr, arrays.bases, rows.index(entry))) for entry in returned]
+    erase_with_entries(op, b, *addresses)
+
+
+def grid_field(b: Builder, size: SSAValue) -> SSAValue:
+    return b.aggregate(offload.GRID, [size, 1, 1])
+
+
+@pattern
+def lower_launch(op: tgt.LaunchOp, b: Builder) -> None:
+    version, kernel = offload.KERNEL_ARGUMENTS_VERSION, op.kernel.string_value()
+    grid = (grid_field(b, op.teams), grid_field(b, op.threads))
+    fields = [version, *build_arrays(b, op), op.trip_count or 0, 0, *grid]
+    # The runtime modifies this struct, so it is filled again for every launch.
+    arguments = b.spill(b.aggregate(offload.KERNEL_ARGUMENTS, fields))
+    region_id = b.address_of(offload.region_id_name(kernel))
+    operands = (b.ident(), op.device, op.teams, op.threads, region_id, arguments)
+    if op.direct:
+        memo = b.address_of(b.define(f"{kernel}.address", ptr))
+        (status,) = call_linked(b, "xomp.launch.kernel", *operands, b.string(kernel), memo)
+    else:
+        status = b.ask_runtime(op.ROUTINE, *operands)
+    with b.if_(b.icmp("ne", status, 0)):
+        fail(b, "this target region could not be launched on device %d", b.resize(op.device, i32))
+    erase_with_entries(op, b)
+
+
+def _define_call(symbols: Symbols, width: int) -> None:
+    """It passes as many parameters as the longest kernel takes: a callee ignores the surplus."""
+    function = symbols[_CALL]
+    assert isinstance(function, llvm.FuncOp)
+    function.linkage = llvm.LinkageAttr("internal")
+    function.body.add_block(body := Block(arg_types=[ptr, ptr]))
+    b, (kernel, parameters) = Builder(symbols, body, function.location), body.args
+    words = [b.load(ptr, b.gep(ptr, parameters, number)) for number in range(width)]
+    b.call(kernel, llvm.LLVMFunctionType([ptr] * width), words)
+    b.ret()
+
+
+@dataclass(frozen=True)
+class TgtToLLVMPass(ModulePass):
+    name = "tgt-to-llvm"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        if not (found := [each for each in op.walk() if isinstance(each, tgt.TgtOp)]):
+            return
+        symbols = Symbols(op)
+        widths = [e.parameter_count for e in found if isinstance(e, tgt.LaunchOp) and e.direct]
+        table = (
+            lower_data_call,
+            lower_launch,
+            lower_mapper.given(bool(widths)),
+            erase_unused_entry,
+        )
+        apply_patterns(op, table, backwards=True, symbols=symbols)
+        if widths:
+            _define_call(symbols, max(widths))
