@@ -152,7 +152,7 @@ def test_xdsl_opt_gives_a_place_and_no_traceback(write, text):
 
 
 def test_a_fault_of_xomps_own_points_at_the_op_in_hand(xomp, write, kernel):
-    plugin = write("broken.py", "import xomp.transforms.offload.outline as m\nm.Grid = None")
+    plugin = write("broken.py", "import xomp.transforms.device.outline as m\nm.Grid = None")
     done = xomp("run", "--plugin", plugin, kernel)
     assert done.returncode == 1
     assert done.stderr.startswith("kernel.f90:4:")

@@ -14,6 +14,7 @@ from xomp.abi import offload
 from xomp.abi.layout import size_of
 from xomp.abi.names import NO_DEVICE_VERSION, POINTED_TO, link_name
 from xomp.analysis import unit
+from xomp.analysis.modules import shares_memory
 from xomp.backend import cuda
 from xomp.backend.images import as_module_assembly
 from xomp.backend.link import join_objects
@@ -32,7 +33,6 @@ from xomp.driver.passes import planned_passes, run_pipeline
 from xomp.driver.reading import Read, load_all
 from xomp.driver.record import Facts, Record, assembly_of
 from xomp.driver.settle import COMMON_SIZE, INITIALISED_SIZE, Plan, host_only_among
-from xomp.transforms.offload.device_module import shares_memory
 
 _NAME_LENGTH = 12
 _ON_DEVICE = omp.DeclareTargetAttr(

@@ -11,11 +11,12 @@ from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import verify_module
 from xomp.transforms import (
     codegen,
+    device,
     gpu,
     inline_runtime,
     kernels,
     libomptarget,
-    offload,
+    maps,
     optimize,
     threads,
 )
@@ -34,23 +35,27 @@ _STAGES = (
     ),
     *threads.NORMALIZE,
     *kernels.CLASSIFY,
-    *offload.REPAIR,
+    *maps.EXPAND,
+    Stage("omp-repair-maps", "xomp.frontend.repairs.maps:RepairMapsPass"),
+    *maps.COMPLETE,
     *inline_runtime.STAGES,
     *optimize.ON_FIR,
     *codegen.TO_LLVM,
     # On `omp` over `llvm`.
     *threads.EXPAND,
-    *offload.DEFER,
+    *device.DEFER,
     Stage("omp-privatize", "xomp.transforms.privatize:PrivatizePass"),
-    *offload.LOWER,
+    *maps.MAPPERS,
+    *device.OUTLINE,
+    *maps.DIRECTIVES,
     *gpu.LOWER,
     *optimize.ON_OMP,
     *threads.LOWER,
     # On `tgt` over `llvm`.
-    *offload.REGISTER,
+    *device.REGISTER,
     *optimize.ON_LLVM,
     *libomptarget.LOWER,
-    *offload.FINISH,
+    *device.FINISH,
 )
 STAGES = Stages(_STAGES)
 """What `omp-lower` runs. A plugin may insert and replace stages."""

@@ -18,7 +18,7 @@ from xomp.analysis.map_tree import MapNode, clauses_of, read_trees
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.lookup import lookup_symbol
 from xomp.dialects.symbols import symbol_name
-from xomp.transforms.offload.entries import map_type_of
+from xomp.transforms.maps.entries import map_type_of
 
 _ONE = Formula.of(1)
 

@@ -20,11 +20,11 @@ from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, place_of, unsupported
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, Operand, ptr
+from xomp.transforms.device.device_module import TYPE_DESCRIPTION
 from xomp.transforms.gpu import maths
 from xomp.transforms.gpu.hardware import ordering, ordering_of
 from xomp.transforms.gpu.program import PLANNED, Program
 from xomp.transforms.inline_runtime.routine import FATAL_ERROR
-from xomp.transforms.offload.device_module import TYPE_DESCRIPTION
 from xomp.transforms.threads.constructs import erase
 
 _INSTRUCTIONS = re.compile(

@@ -7,9 +7,9 @@ from xdsl.ir import Operation
 
 from xomp.abi import offload
 from xomp.analysis.call_graph import CallGraph
+from xomp.analysis.modules import device_module_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.offload.device_module import device_module_of
 
 PLANNED = "xomp.max_threads"
 """On a kernel whose launch has been sized: the largest block that it can be given."""

@@ -17,9 +17,9 @@ from xdsl.traits import is_side_effect_free
 from xomp.analysis.addresses import stored_value
 from xomp.dialects import fir, omp
 from xomp.dialects.symbols import Symbols
+from xomp.rewrite.fir_maps import MapBuilder
 from xomp.transforms.kernels.resident_data import NUMBERS, ResidentData, component_of, path_to
-from xomp.transforms.offload.fir_maps import MapBuilder
-from xomp.transforms.offload.presence import ask_presence
+from xomp.transforms.maps.presence import ask_presence
 
 _SHAPES = fir.ShapeOp | fir.ShapeShiftOp | fir.ShiftOp
 

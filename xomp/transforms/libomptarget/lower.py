@@ -11,11 +11,11 @@ from xomp.abi import offload
 from xomp.dialects import llvm, tgt
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, apply_patterns, pattern, ptr
+from xomp.rewrite.failure import fail
 from xomp.rewrite.linking import call_linked
 from xomp.transforms.libomptarget.arrays import build_arrays, rows_of
 from xomp.transforms.libomptarget.mappers import lower_mapper
 from xomp.transforms.libomptarget.words import erase_unused_entry, erase_with_entries
-from xomp.transforms.offload.failure import fail
 
 _CALL = "xomp.launch.call"
 

@@ -18,6 +18,7 @@ from xdsl.passes import ModulePass
 from xomp.abi import offload
 from xomp.abi.names import DIRECT_LAUNCHES, MAY_UNMAP_FOR_OTHERS
 from xomp.analysis.call_graph import INDIRECT, CallGraph
+from xomp.analysis.modules import device_module_of
 from xomp.analysis.outside import is_foreign, reached_from_entries, reached_from_outside
 from xomp.analysis.structure import descendants
 from xomp.analysis.unit import tell, unit_name
@@ -25,8 +26,7 @@ from xomp.dialects import tgt
 from xomp.dialects.symbols import Symbols, set_visibility
 from xomp.rewrite import Builder
 from xomp.rewrite.linking import call_linked
-from xomp.transforms.offload.device_module import device_module_of
-from xomp.transforms.offload.register import DESCRIPTOR, start_up_section
+from xomp.transforms.device.register import DESCRIPTOR, start_up_section
 
 _START_UP = "xomp.launch.start"
 _UNMAPPING = (tgt.LaunchOp.ROUTINE, tgt.DataEndOp.ROUTINE)

@@ -18,12 +18,12 @@ from xdsl.passes import ModulePass
 
 from xomp.abi import offload
 from xomp.analysis.call_graph import INDIRECT, CallGraph, callee_of
+from xomp.analysis.modules import device_module_of
 from xomp.analysis.outside import escaping, led_to
 from xomp.analysis.structure import descendants
 from xomp.analysis.unit import anywhere, ask, is_import, tell
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.offload.device_module import device_module_of
 
 _SET_ROUNDING = "llvm.set.rounding"
 _UNTIL_RETURN = re.compile(

@@ -17,9 +17,9 @@ from xomp.analysis.map_tree import FIELD_OFFSETS, OPTIONAL, MapNode
 from xomp.dialects import llvm
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.rewrite import Builder, Operand, ptr
-from xomp.transforms.offload.failure import fail
-from xomp.transforms.offload.parts import admits, find_part
-from xomp.transforms.offload.sections import Folder, Section
+from xomp.rewrite.failure import fail
+from xomp.transforms.maps.parts import admits, find_part
+from xomp.transforms.maps.sections import Folder, Section
 
 POINTER_SIZE = layout.size_of(ptr)
 _NEVER_NULL = ("llvm.alloca", "llvm.mlir.addressof")

@@ -30,8 +30,8 @@ from xomp.analysis.references import extensions
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols, symbol_name
-from xomp.transforms.offload.expand_descriptors import DESCRIPTOR_FLAGS
-from xomp.transforms.offload.fir_maps import MapBuilder
+from xomp.rewrite.fir_maps import MapBuilder
+from xomp.transforms.maps.expand_descriptors import DESCRIPTOR_FLAGS
 
 _DEFAULT = "_omp_default_mapper"
 _DEEP = ".deep"

@@ -18,8 +18,7 @@ from xomp.dialects import llvm
 from xomp.dialects.diagnostics import CompileError, place_of
 from xomp.dialects.symbols import Symbols, symbol_name
 from xomp.rewrite import Builder, ptr
-from xomp.transforms.inline_runtime.routine import FATAL_ERROR
-from xomp.transforms.offload.device_module import (
+from xomp.transforms.device.device_module import (
     QUERIES,
     TYPE_DESCRIPTION,
     Closure,
@@ -27,7 +26,8 @@ from xomp.transforms.offload.device_module import (
     device_ops,
     pointer_name,
 )
-from xomp.transforms.offload.pointer_calls import pointed_to, unknown_callees
+from xomp.transforms.device.pointer_calls import pointed_to, unknown_callees
+from xomp.transforms.inline_runtime.routine import FATAL_ERROR
 
 _FORTRAN_PROCEDURE = re.compile(r"_QM(?!__|iso_|ieee_|omp_lib).*|(?!_|omp_|kmp_)\w+_")
 _CALLS_BINDINGS = re.compile(

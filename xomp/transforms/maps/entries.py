@@ -27,8 +27,8 @@ from xomp.dialects import llvm, tgt
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.rewrite import Builder, Operand
-from xomp.transforms.offload.placement import POINTER_SIZE, Placement, both, mapper_of
-from xomp.transforms.offload.sections import Section
+from xomp.transforms.maps.placement import POINTER_SIZE, Placement, both, mapper_of
+from xomp.transforms.maps.sections import Section
 
 _BITS = {
     ClauseMapFlags.STORAGE: MapType.NONE,

@@ -19,8 +19,8 @@ from xomp.analysis.addresses import declaration_of
 from xomp.analysis.map_tree import MapNode, clauses_of, constructs_with_maps, read_trees
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
+from xomp.rewrite.fir_maps import INDEX, MapBuilder, descriptor_of
 from xomp.rewrite.maps import erase_unused_maps
-from xomp.transforms.offload.fir_maps import INDEX, MapBuilder, descriptor_of
 
 _SIZED = "xomp.sized"
 

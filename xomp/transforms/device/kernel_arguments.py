@@ -17,8 +17,9 @@ from xomp.analysis.map_tree import MapNode, read_trees
 from xomp.dialects import llvm, omp, tgt
 from xomp.dialects.diagnostics import unsupported
 from xomp.rewrite import Builder, ptr
-from xomp.transforms.offload.entries import Entry, Flattener
-from xomp.transforms.offload.placement import (
+from xomp.transforms.device.reads import words_read
+from xomp.transforms.maps.entries import Entry, Flattener
+from xomp.transforms.maps.placement import (
     POINTER_SIZE,
     Placement,
     both,
@@ -26,7 +27,6 @@ from xomp.transforms.offload.placement import (
     place,
     readable,
 )
-from xomp.transforms.offload.reads import words_read
 
 Parameters = dict[Entry | tgt.LiteralOp, Sequence[SSAValue]]
 Receiver = Callable[[Builder, Parameters], SSAValue]

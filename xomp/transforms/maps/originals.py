@@ -15,9 +15,9 @@ from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags, DataSharingClauseType
 from xomp.dialects.symbols import Symbols
+from xomp.rewrite.fir_maps import MapBuilder
 from xomp.rewrite.maps import erase_unused_maps
-from xomp.transforms.offload.deepen_maps import has_allocatables
-from xomp.transforms.offload.fir_maps import MapBuilder
+from xomp.transforms.maps.deepen_maps import has_allocatables
 
 _DESCRIPTORS = fir.BaseBoxType | fir.BoxCharType
 _SAME_DATA = (

@@ -6,10 +6,10 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
+from xomp.analysis.modules import modules_of
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.rewrite.maps import erase_unused_maps
-from xomp.transforms.offload.device_module import modules_of
 
 
 @dataclass(frozen=True)

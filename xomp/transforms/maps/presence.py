@@ -13,7 +13,7 @@ from xdsl.ir import Block, SSAValue
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, ptr
-from xomp.transforms.offload.fir_maps import INDEX, MapBuilder
+from xomp.rewrite.fir_maps import INDEX, MapBuilder
 
 _IS_PRESENT = "xomp.is_present"
 _DEFAULT_DEVICE = -(1 << 40)

@@ -10,8 +10,8 @@ from xomp.analysis.map_tree import MapNode, arguments_of, read_trees
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, ptr
+from xomp.rewrite.fir_maps import MapBuilder
 from xomp.rewrite.maps import erase_unused_maps
-from xomp.transforms.offload.fir_maps import MapBuilder
 
 _SIZES, _STRIDES = 1, 2
 

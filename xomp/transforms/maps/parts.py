@@ -12,7 +12,7 @@ from xdsl.ir import SSAValue
 
 from xomp.dialects import llvm
 from xomp.rewrite import Builder, Operand, ptr
-from xomp.transforms.offload.presence import is_present
+from xomp.transforms.maps.presence import is_present
 
 _FIND, _ADMITS = "xomp.part.find", "xomp.part.admits"
 

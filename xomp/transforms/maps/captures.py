@@ -28,8 +28,8 @@ from xomp.analysis.map_tree import (
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.offload.fir_maps import MapBuilder
-from xomp.transforms.offload.originals import capture_privates, spare_inner_privates
+from xomp.rewrite.fir_maps import MapBuilder
+from xomp.transforms.maps.originals import capture_privates, spare_inner_privates
 
 
 def choose_for_variable(tree: MapNode, clause: str, symbols: Symbols) -> None:

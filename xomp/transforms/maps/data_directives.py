@@ -13,18 +13,18 @@ from xdsl.passes import ModulePass
 from xomp.abi import layout
 from xomp.abi.map_types import MapType
 from xomp.analysis.map_tree import read_tree, read_trees
+from xomp.analysis.modules import modules_of
 from xomp.dialects import omp, tgt
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, Operand, ptr
 from xomp.rewrite.maps import erase_construct
-from xomp.transforms.offload.device_module import modules_of
-from xomp.transforms.offload.entries import Entry, Flattener, Label
-from xomp.transforms.offload.placement import Placement, place, readable
-from xomp.transforms.offload.presence import define_accessibility, define_presence
-from xomp.transforms.offload.strided import StridedArrays
-from xomp.transforms.offload.transfers import as_written, call_data, device_number, refresh, update
+from xomp.transforms.maps.entries import Entry, Flattener, Label
+from xomp.transforms.maps.placement import Placement, place, readable
+from xomp.transforms.maps.presence import define_accessibility, define_presence
+from xomp.transforms.maps.strided import StridedArrays
+from xomp.transforms.maps.transfers import as_written, call_data, device_number, refresh, update
 from xomp.transforms.stage import Device
 
 

@@ -18,8 +18,8 @@ from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder
 from xomp.rewrite.maps import erase_unused_maps
-from xomp.transforms.offload.entries import is_whole_variable
-from xomp.transforms.offload.placement import Placement, place, readable
+from xomp.transforms.maps.entries import is_whole_variable
+from xomp.transforms.maps.placement import Placement, place, readable
 
 _Deferrable = omp.TargetOp | omp.StandaloneDataOp
 _TASK_CLAUSES = {

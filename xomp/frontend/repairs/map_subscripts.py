@@ -11,7 +11,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.analysis.addresses import Link, stored_value, trace
 from xomp.dialects import fir
-from xomp.transforms.offload.fir_maps import MapBuilder
+from xomp.rewrite.fir_maps import MapBuilder
 
 LowerBounds = dict[tuple[Attribute, int | None], Sequence[int]]
 """By record type and field number, for the components that have any other than 1."""

@@ -11,8 +11,8 @@ from xomp.abi.map_types import MOTION, MapType
 from xomp.dialects import omp, tgt
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.rewrite import Builder, Operand
-from xomp.transforms.offload.entries import Entry, Label, emit_entries, is_refreshed, map_type_of
-from xomp.transforms.offload.placement import Placement, mapper_of
+from xomp.transforms.maps.entries import Entry, Label, emit_entries, is_refreshed, map_type_of
+from xomp.transforms.maps.placement import Placement, mapper_of
 
 
 def device_number(b: Builder, construct: omp.DeviceClause) -> SSAValue:

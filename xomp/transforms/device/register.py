@@ -14,12 +14,13 @@ from xdsl.ir import Attribute, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import layout, offload
+from xomp.analysis.modules import device_module_of, shares_memory
 from xomp.analysis.unit import unit_name
 from xomp.dialects import llvm, omp, tgt
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, Operand
-from xomp.transforms.offload.device_module import Closure, device_module_of, shares_memory
-from xomp.transforms.offload.failure import fail
+from xomp.rewrite.failure import fail
+from xomp.transforms.device.device_module import Closure
 
 DESCRIPTOR = ".omp_offloading.descriptor"
 _DEVICE_ROUTINE = re.compile(

@@ -1,7 +1,6 @@
 """The nested module of device code: the closure of what the target regions refer to."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, cached_property
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr, i32
@@ -11,12 +10,13 @@ from xomp.abi import offload
 from xomp.abi.calls import HOST_ONLY
 from xomp.abi.names import POINTED_TO, link_name
 from xomp.analysis.call_graph import CallGraph
+from xomp.analysis.modules import device_module_of, shares_memory
 from xomp.analysis.structure import descendants
 from xomp.analysis.unit import procedures_that, unit_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols, set_visibility, symbol_name
 from xomp.rewrite import Builder, ptr
-from xomp.transforms.offload.pointer_calls import called_signatures, pointed_to, signature_of
+from xomp.transforms.device.pointer_calls import called_signatures, pointed_to, signature_of
 from xomp.transforms.stage import Device
 
 DECLARE_TARGET = "omp.declare_target"
@@ -32,25 +32,6 @@ QUERIES = {
     "omp_get_device_num": offload.DEVICE_NUMBER_FIELD,
 }
 """What libomp would answer for the host: zero, or a field of the device's environment."""
-
-
-def device_module_of(module: ModuleOp) -> ModuleOp | None:
-    nested = (op for op in module.ops if isinstance(op, ModuleOp))
-    return next((op for op in nested if offload.DEVICE_ATTRIBUTE in op.attributes), None)
-
-
-def modules_of(module: ModuleOp) -> Iterator[ModuleOp]:
-    """The host's module, and the device's if there is one."""
-    yield module
-    if device := device_module_of(module):
-        yield device
-
-
-def shares_memory(module: ModuleOp) -> bool:
-    requires = module.attributes.get("omp.requires")
-    return isinstance(requires, omp.ClauseRequiresAttr) and (
-        omp.ClauseRequires.UNIFIED_SHARED_MEMORY in requires.data
-    )
 
 
 def pointer_name(name: str) -> str:

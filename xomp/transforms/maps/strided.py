@@ -22,11 +22,11 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi.map_types import TOKEN_BIT, MapType
 from xomp.abi.offload import map_name
+from xomp.analysis.modules import shares_memory
 from xomp.dialects import llvm
 from xomp.rewrite import Builder, Operand, ptr
-from xomp.transforms.offload.device_module import shares_memory
-from xomp.transforms.offload.entries import Entry
-from xomp.transforms.offload.presence import is_present
+from xomp.transforms.maps.entries import Entry
+from xomp.transforms.maps.presence import is_present
 
 _CONTEXT = (ptr, i64, ptr, i64, i64)
 """Ident, device, table, and the numbers of words in the table and in one row."""

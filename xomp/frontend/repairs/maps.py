@@ -22,9 +22,9 @@ from xomp.analysis.map_tree import (
 )
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
+from xomp.frontend.repairs.map_subscripts import lower_bounds_in, repair_subscripts
+from xomp.rewrite.fir_maps import MapBuilder
 from xomp.rewrite.maps import erase_unused_maps, remove_maps
-from xomp.transforms.offload.fir_maps import MapBuilder
-from xomp.transforms.offload.repair_subscripts import lower_bounds_in, repair_subscripts
 
 _ADDED = ".implicit_map"
 """Ends the name of a member that no clause lists."""

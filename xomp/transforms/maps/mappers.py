@@ -19,8 +19,8 @@ from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.rewrite.maps import erase_construct
-from xomp.transforms.offload.entries import Flattener, emit_entries
-from xomp.transforms.offload.placement import mapper_function, place_in_mapper
+from xomp.transforms.maps.entries import Flattener, emit_entries
+from xomp.transforms.maps.placement import mapper_function, place_in_mapper
 
 
 def _whole_element(size: int, trees: Sequence[MapNode]) -> MapNode | None:

@@ -17,8 +17,8 @@ from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols
-from xomp.transforms.offload.fir_maps import MapBuilder
-from xomp.transforms.offload.memref_maps import expand_memrefs
+from xomp.rewrite.fir_maps import MapBuilder
+from xomp.transforms.maps.memref_maps import expand_memrefs
 
 DESCRIPTOR_FLAGS = ClauseMapFlags.ALWAYS | ClauseMapFlags.TO
 _FOR_THE_DATA = ("mapper_id", "partial_map")

@@ -24,16 +24,16 @@ from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols, set_visibility, symbol_name
 from xomp.rewrite import Builder, ptr
 from xomp.rewrite.maps import erase_construct
-from xomp.transforms.offload.device_module import Closure, DeviceModule
-from xomp.transforms.offload.entries import Entry, emit_entries
-from xomp.transforms.offload.host_code import redirect_calls, refuse_host_calls
-from xomp.transforms.offload.initial_thread import run_as_initial_thread
-from xomp.transforms.offload.kernel_arguments import KernelArguments, Parameters, Receiver
-from xomp.transforms.offload.launch import Grid
-from xomp.transforms.offload.placement import both, place, readable
-from xomp.transforms.offload.register import uses_devices
-from xomp.transforms.offload.strided import StridedArrays
-from xomp.transforms.offload.transfers import device_number, insert_call, refresh
+from xomp.transforms.device.device_module import Closure, DeviceModule
+from xomp.transforms.device.host_code import redirect_calls, refuse_host_calls
+from xomp.transforms.device.initial_thread import run_as_initial_thread
+from xomp.transforms.device.kernel_arguments import KernelArguments, Parameters, Receiver
+from xomp.transforms.device.launch import Grid
+from xomp.transforms.device.register import uses_devices
+from xomp.transforms.maps.entries import Entry, emit_entries
+from xomp.transforms.maps.placement import both, place, readable
+from xomp.transforms.maps.strided import StridedArrays
+from xomp.transforms.maps.transfers import device_number, insert_call, refresh
 from xomp.transforms.stage import Device
 
 _SETS_DEFAULT = "sets the default device"

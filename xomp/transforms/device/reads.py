@@ -6,7 +6,7 @@ from xdsl.ir import SSAValue
 
 from xomp.abi.layout import size_of
 from xomp.dialects import llvm
-from xomp.transforms.offload.placement import POINTER_SIZE
+from xomp.transforms.maps.placement import POINTER_SIZE
 
 
 def words_read(address: SSAValue, offset: int = 0) -> set[int] | None:
