@@ -104,6 +104,13 @@ def map_unlisted_strings(directive: Directive, source: Source) -> None:
         _defer_defaults(directive, {})
 
 
+@rule("target", symptom=r'"omp\.target"\(.*@_QM\w+_firstprivate_box_')
+def map_passed_on_arrays(directive: Directive, source: Source) -> None:
+    """Flang takes an array that one module has from another for a scalar, so `firstprivate`."""
+    if not directive.named("defaultmap"):
+        _defer_defaults(directive, {})
+
+
 @rule("target", symptom="op using value defined outside the region")
 def pass_named_constants(directive: Directive, source: Source) -> None:
     """Flang gives a kernel no named constant that needs storage, unless it is `firstprivate`."""
@@ -155,6 +162,7 @@ RULES = (
     spare_block_variables,
     map_assigned_associates,
     map_unlisted_strings,
+    map_passed_on_arrays,
     save_main_program,
     pass_named_constants,
 )
