@@ -52,6 +52,12 @@ class Builder(FirOps, LlvmOps):
         assert op.parent is not None
         return self.at(op.parent, op.next_op)
 
+    def at_op(self, op: Operation) -> Builder:
+        """Before another op, and with that op's location."""
+        b = self.ahead_of(op)
+        b.location = op.location
+        return b
+
     def in_llvm(self) -> Builder:
         """Writes `llvm` here even amid FIR. `cast` takes values from one to the other."""
         return self.at(self.block, self.next_op, on_fir=False)
@@ -248,7 +254,7 @@ class Builder(FirOps, LlvmOps):
             return yielded
         rest = self.split(*(exits[0].operand_types if exits else ()))
         for exit in exits:
-            Builder.before(exit, self._symbols, self.rewriter).br(rest, *exit.operands)
+            self.at_op(exit).br(rest, *exit.operands)
             self.erase(exit)
         self.take(entry.ops)
         region.detach_block(entry)

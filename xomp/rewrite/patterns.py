@@ -65,12 +65,14 @@ def apply_patterns(
     *,
     backwards: bool = False,
     symbols: Symbols | None = None,
+    nested: bool = True,
 ) -> None:
     """Offers each op that is under `root` now to the patterns, in order, outer ops first.
 
     Unlike xDSL's walker it does not come back to new ops, so one walk serves a whole table.
     `backwards` goes from the last op to the first, so inner ones come first. The builders in a
-    module share one index of its symbols, which for `root` may be given.
+    module share one index of its symbols, which for `root` may be given. Without `nested`, the
+    modules inside `root` are left alone.
     """
     table = tuple(patterns)
 
@@ -86,8 +88,11 @@ def apply_patterns(
                 for child in block.ops:
                     if patterns_for(type(child)):
                         found.append((child, index))
-                    if child.regions:
-                        visit(child, Symbols(child) if type(child) is ModuleOp else index)
+                    if type(child) is not ModuleOp:
+                        if child.regions:
+                            visit(child, index)
+                    elif nested:
+                        visit(child, Symbols(child))
 
     symbols = symbols or (Symbols(root) if isinstance(root, ModuleOp) else None)
     if root.parent is not None and patterns_for(type(root)):

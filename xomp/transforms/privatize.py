@@ -25,7 +25,7 @@ from xdsl.passes import ModulePass
 from xomp.abi.layout import align_of, field_offset, llvm_type, size_of, storage_type
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.rewrite import Builder, ptr, struct
+from xomp.rewrite import Builder, apply_patterns, pattern, ptr, struct
 from xomp.transforms.threads import allocators
 from xomp.transforms.threads.constructs import (
     before_exits,
@@ -114,84 +114,6 @@ def _destroy(items: Sequence[_Item], builders: Iterable[Builder]) -> None:
             item.destroy(b)
 
 
-def _in_region(b: Builder, op: omp.PrivateClause, items: Sequence[_Item]) -> None:
-    inside = on_entry(b, op.region)
-    for item in items:
-        item.create(inside)
-    if op.private_needs_barrier and isinstance(op, omp.ParallelOp):
-        inside.insert(omp.BarrierOp.of(location=op.location))
-    _destroy(items, before_exits(b, op.region))
-
-
-def _around_loop(b: Builder, op: omp.LoopWrapper, items: Sequence[_Item]) -> None:
-    loop, wsloop = whole_loop(op), wsloop_of(op.loop_nest)
-    b = b.ahead_of(loop)
-    outer_copies = {
-        argument
-        for outer in wrappers_of(op)
-        if isinstance(outer, omp.PrivateClause)
-        for argument in outer.block_args("private_vars")
-    }
-    own = [item for item in items if item.mold not in outer_copies]
-    for item in items:
-        # The wrappers of one loop run on one thread, so they can share a copy.
-        item.copy = item.mold
-    for item in own:
-        item.create(b)
-    # No thread may copy a lastprivate variable out before all have copied it in.
-    if wsloop and "private_needs_barrier" in op.properties:
-        b.insert(omp.BarrierOp.of(location=op.location))
-    after = b.behind(loop)
-    _destroy(own, [after])
-    if wsloop and not wsloop.nowait and any(item.recipe.dealloc_region.blocks for item in own):
-        # Copies are finalized before the barrier that ends the loop.
-        wsloop.nowait = UnitAttr()
-        after.insert(omp.BarrierOp.of(location=op.location))
-
-
-def _in_kernel(b: Builder, op: omp.TargetOp, items: Sequence[_Item]) -> None:
-    inside = on_entry(b, op.region)
-    maps = op.private_maps.get_values() if op.private_maps else [-1] * len(items)
-    for item, position in zip(items, maps, strict=True):
-        if position >= 0:
-            item.mold = op.block_args("map_vars")[position]
-            if not item.has_storage and item.mold.type != item.type:
-                item.mold = inside.load(llvm_type(item.type), inside.cast(item.mold, ptr))
-        elif item.reads_mold:
-            raise CompileError(f"private copy @{item.recipe.sym_name.data} needs a map", op)
-        else:
-            item.mold = inside.undef(llvm_type(item.type))
-        item.create(inside)
-    _destroy(items, before_exits(b, op.region))
-
-
-def _in_task(b: Builder, op: omp.TaskOp, items: Sequence[_Item]) -> None:
-    inside = on_entry(b, op.region)
-    in_context: list[_Item] = []
-    for item in items:
-        if item.mold is op.event_handle:
-            # The handle has its value only once the task exists; its lowering makes this copy.
-            item.copy = item.mold
-        elif item.is_plain and not item.recipe.copy_region.blocks:
-            item.create(inside)
-        elif item.is_plain and size_of(item.storage_type) <= _LARGEST_CAPTURE:
-            item.create(b, staged := b.alloca(item.storage_type))
-            storage = inside.alloca(item.storage_type)
-            inside.store(b.load(item.storage_type, staged), storage)
-            item.copy = inside.cast(storage, item.type)
-        else:
-            in_context.append(item)
-    if not in_context:
-        return
-    layout = struct(*(item.storage_type for item in in_context))
-    context = b.ask_runtime("malloc", size_of(layout))
-    for field, item in enumerate(in_context):
-        item.create(b, b.offset(context, field_offset(layout, field), inbounds=True))
-    for end in before_exits(b, op.region):
-        _destroy(in_context, [end])
-        end.call_runtime("free", context)
-
-
 def _items(b: Builder, op: omp.PrivateClause) -> list[_Item]:
     handles, least = _special_allocators(op), allocators.least_alignment(op)
     items: list[_Item] = []
@@ -216,22 +138,136 @@ def _special_allocators(op: omp.OpenMPOp) -> dict[SSAValue, SSAValue]:
     return {variable: handle for variable, handle in pairs if allocators.is_special(handle, op)}
 
 
-def _privatize(b: Builder, op: omp.PrivateClause) -> None:
-    items = _items(b, op)
-    if not items:
-        return
-    match op:
-        case omp.TaskloopOp():
-            raise CompileError("run omp-expand-constructs first, to make a taskloop's tasks", op)
-        case omp.TaskOp():
-            _in_task(b, op, items)
-        case omp.TargetOp():
-            _in_kernel(b, op, items)
-        case omp.WsloopOp() | omp.SimdOp() | omp.DistributeOp() | omp.LoopOp():
-            _around_loop(b, op, items)
-        case _:
-            _in_region(b, op, items)
+def _use_copies(op: omp.PrivateClause, items: Sequence[_Item]) -> None:
     remove_clause(op, "private", [item.copy for item in items if item.copy])
+
+
+@pattern
+def privatize_region(
+    op: omp.ParallelOp | omp.TeamsOp | omp.SectionsOp | omp.SingleOp, b: Builder
+) -> None:
+    if not (items := _items(b, op)):
+        return
+    b = b.in_llvm()
+    inside = on_entry(b, op.region)
+    for item in items:
+        item.create(inside)
+    if op.private_needs_barrier and isinstance(op, omp.ParallelOp):
+        inside.insert(omp.BarrierOp.of(location=op.location))
+    _destroy(items, before_exits(b, op.region))
+    _use_copies(op, items)
+
+
+@pattern
+def privatize_loop(
+    op: omp.WsloopOp | omp.SimdOp | omp.DistributeOp | omp.LoopOp, b: Builder
+) -> None:
+    if not (items := _items(b, op)):
+        return
+    b = b.in_llvm()
+    loop, wsloop = whole_loop(op), wsloop_of(op.loop_nest)
+    b = b.ahead_of(loop)
+    outer_copies = {
+        argument
+        for outer in wrappers_of(op)
+        if isinstance(outer, omp.PrivateClause)
+        for argument in outer.block_args("private_vars")
+    }
+    own = [item for item in items if item.mold not in outer_copies]
+    for item in items:
+        # The wrappers of one loop run on one thread, so they can share a copy.
+        item.copy = item.mold
+    for item in own:
+        item.create(b)
+    # No thread may copy a lastprivate variable out before all have copied it in.
+    if wsloop and "private_needs_barrier" in op.properties:
+        b.insert(omp.BarrierOp.of(location=op.location))
+    after = b.behind(loop)
+    _destroy(own, [after])
+    if wsloop and not wsloop.nowait and any(item.recipe.dealloc_region.blocks for item in own):
+        # Copies are finalized before the barrier that ends the loop.
+        wsloop.nowait = UnitAttr()
+        after.insert(omp.BarrierOp.of(location=op.location))
+    _use_copies(op, items)
+
+
+@pattern
+def privatize_kernel(op: omp.TargetOp, b: Builder) -> None:
+    if not (items := _items(b, op)):
+        return
+    b = b.in_llvm()
+    inside = on_entry(b, op.region)
+    maps = op.private_maps.get_values() if op.private_maps else [-1] * len(items)
+    for item, position in zip(items, maps, strict=True):
+        if position >= 0:
+            item.mold = op.block_args("map_vars")[position]
+            if not item.has_storage and item.mold.type != item.type:
+                item.mold = inside.load(llvm_type(item.type), inside.cast(item.mold, ptr))
+        elif item.reads_mold:
+            raise CompileError(f"private copy @{item.recipe.sym_name.data} needs a map", op)
+        else:
+            item.mold = inside.undef(llvm_type(item.type))
+        item.create(inside)
+    _destroy(items, before_exits(b, op.region))
+    _use_copies(op, items)
+
+
+@pattern
+def privatize_task(op: omp.TaskOp, b: Builder) -> None:
+    if not (items := _items(b, op)):
+        return
+    b = b.in_llvm()
+    inside = on_entry(b, op.region)
+    in_context: list[_Item] = []
+    for item in items:
+        if item.mold is op.event_handle:
+            # The handle has its value only once the task exists; its lowering makes this copy.
+            item.copy = item.mold
+        elif item.is_plain and not item.recipe.copy_region.blocks:
+            item.create(inside)
+        elif item.is_plain and size_of(item.storage_type) <= _LARGEST_CAPTURE:
+            item.create(b, staged := b.alloca(item.storage_type))
+            storage = inside.alloca(item.storage_type)
+            inside.store(b.load(item.storage_type, staged), storage)
+            item.copy = inside.cast(storage, item.type)
+        else:
+            in_context.append(item)
+    if in_context:
+        _make_context(b, op, in_context)
+    _use_copies(op, items)
+
+
+def _make_context(b: Builder, op: omp.TaskOp, in_context: Sequence[_Item]) -> None:
+    layout = struct(*(item.storage_type for item in in_context))
+    context = b.ask_runtime("malloc", size_of(layout))
+    for field, item in enumerate(in_context):
+        item.create(b, b.offset(context, field_offset(layout, field), inbounds=True))
+    for end in before_exits(b, op.region):
+        _destroy(in_context, [end])
+        end.call_runtime("free", context)
+
+
+@pattern
+def refuse_taskloop(op: omp.TaskloopOp, b: Builder) -> None:
+    if op.private_vars:
+        raise CompileError("run omp-expand-constructs first, to make a taskloop's tasks", op)
+
+
+@pattern
+def drop_allocate_clause(op: omp.TaskgroupOp, b: Builder) -> None:
+    if _special_allocators(op):
+        raise unsupported(f"a user-defined allocator on {op.name}", op)
+
+
+PATTERNS = (
+    privatize_region,
+    privatize_loop,
+    privatize_kernel,
+    privatize_task,
+    refuse_taskloop,
+    drop_allocate_clause,
+    allocators.lower_directive,
+)
 
 
 @dataclass(frozen=True)
@@ -242,15 +278,7 @@ class PrivatizePass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for symbols, constructs in each_module(op):
-            for construct in reversed(constructs):
-                if isinstance(construct, omp.PrivateClause):
-                    _privatize(Builder.before(construct, symbols).in_llvm(), construct)
-                elif isinstance(construct, omp.AllocateDirOp):
-                    allocators.lower_directive(
-                        Builder.before(construct, symbols).in_llvm(), construct
-                    )
-                elif _special_allocators(construct):
-                    raise unsupported(f"a user-defined allocator on {construct.name}", construct)
+            apply_patterns(symbols.module, PATTERNS, backwards=True, symbols=symbols, nested=False)
             for recipe in constructs:
                 if isinstance(recipe, omp.PrivateClauseOp):
                     symbols.erase(recipe.sym_name.data)

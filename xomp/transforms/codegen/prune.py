@@ -4,7 +4,6 @@
 brings tables for the runtime. The unused `fir.declare`s go first, as they keep the globals alive.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,11 +12,14 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
+from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.traits import IsTerminator, NoMemoryEffect
 
 from xomp.analysis.call_graph import CallGraph
+from xomp.analysis.structure import descendants
 from xomp.dialects import fir, llvm
 from xomp.dialects.symbols import symbol_name
+from xomp.rewrite import apply_patterns, pattern
 
 _RECIPES = frozenset(
     {
@@ -59,27 +61,14 @@ def _only_gives_values(kind: type[Operation]) -> bool:
     return is_pure and kind.name.startswith(("fir.", "arith."))
 
 
-def _is_dead(op: Operation) -> bool:
-    if not _only_gives_values(type(op)) or op.regions:
-        return False
+@pattern
+def erase_unused(op: Operation, rewriter: PatternRewriter) -> None:
+    if op.regions or not _only_gives_values(type(op)):
+        return
     # A dummy argument's declaration is all that states its shape and intent.
     is_dummy = isinstance(op, fir.DeclareOp) and op.dummy_scope is not None
-    return not is_dummy and all(result.first_use is None for result in op.results)
-
-
-def _sweep(parent: Operation) -> Iterator[Operation]:
-    """Erases the dead ops in `parent`, users first, and gives those that remain."""
-    yield parent
-    for region in parent.regions:
-        for block in reversed(region.blocks):
-            op = block.last_op
-            while op is not None:
-                previous = op.prev_op
-                if _is_dead(op):
-                    block.erase_op(op)
-                else:
-                    yield from _sweep(op)
-                op = previous
+    if not is_dummy and all(result.first_use is None for result in op.results):
+        rewriter.erase(op)
 
 
 @dataclass(frozen=True)
@@ -91,7 +80,12 @@ class PrunePass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if not any(child.dialect_name() in ("fir", "func") for child in op.ops):
             return
-        live = set(CallGraph(op, _sweep).needed_by(*filter(_is_root, op.ops)))
+
+        def sweep(top: Operation) -> list[Operation]:
+            apply_patterns(top, [erase_unused], backwards=True)
+            return [top, *descendants(top)]
+
+        live = set(CallGraph(op, sweep).needed_by(*filter(_is_root, op.ops)))
         for child in list(op.ops):
             # Type-bound calls and SELECT TYPE consult `fir.type_info`, which emits nothing.
             if child not in live and not isinstance(child, fir.TypeInfoOp):

@@ -16,12 +16,12 @@ from xdsl.ir import SSAValue
 from xomp.abi import gpu
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, pattern
 from xomp.transforms.gpu import hardware, reductions
 from xomp.transforms.gpu.hardware import register
 from xomp.transforms.gpu.program import SEQUENTIAL, enclosing_function
-from xomp.transforms.gpu.team import Kernel, Setting, Team
-from xomp.transforms.threads.constructs import before_exits, erase, on_entry, remove_clause
+from xomp.transforms.gpu.team import Kernel, Setting, Team, TeamOf
+from xomp.transforms.threads.constructs import before_exits, on_entry, remove_clause
 from xomp.transforms.threads.outline import Captures, helper_function
 from xomp.transforms.threads.reductions import reductions_of
 
@@ -52,7 +52,9 @@ def start_league(b: Builder, kernel: Kernel, op: omp.TeamsOp | None = None) -> S
     return teams
 
 
-def lower_teams(b: Builder, team: Team, op: omp.TeamsOp) -> None:
+@pattern
+def lower_teams(op: omp.TeamsOp, b: Builder, team_of: TeamOf) -> None:
+    team = team_of(op)
     kernel, items = team.kernel, reductions_of(op, b.symbols)
     if enclosing_function(op) is not kernel.function:
         raise unsupported("'teams' in a procedure that a GPU kernel calls", op)
@@ -73,10 +75,12 @@ def lower_teams(b: Builder, team: Team, op: omp.TeamsOp) -> None:
     else:
         with b.if_(b.icmp("slt", register(b, gpu.BLOCK_INDEX), start_league(b, kernel, op))):
             b.inline(op.region)
-    erase(op)
+    b.erase(op)
 
 
-def lower_parallel(b: Builder, team: Team, op: omp.ParallelOp) -> None:
+@pattern
+def lower_parallel(op: omp.ParallelOp, b: Builder, team_of: TeamOf) -> None:
+    team = team_of(op)
     kernel, items = team.kernel, reductions_of(op, b.symbols)
     start = on_entry(b, op.region)
     copies = [item.create(start) for item in items]
@@ -93,7 +97,7 @@ def lower_parallel(b: Builder, team: Team, op: omp.ParallelOp) -> None:
             _hand_to_workers(b, kernel, op)
         else:
             _work_or_stand_by(b, kernel, partial(b.inline, op.region))
-    erase(op)
+    b.erase(op)
 
 
 def _work_or_stand_by(b: Builder, kernel: Kernel, work: Callable[[], object]) -> None:

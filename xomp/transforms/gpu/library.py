@@ -13,19 +13,18 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
 
-from xomp.abi import gpu, offload
+from xomp.abi import gpu
 from xomp.analysis.call_graph import evident_callee
 from xomp.analysis.points_to import intrinsic_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, place_of, unsupported
 from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, apply_patterns, pattern, ptr
 from xomp.transforms.device.device_module import TYPE_DESCRIPTION
 from xomp.transforms.gpu import maths
 from xomp.transforms.gpu.hardware import ordering, ordering_of
 from xomp.transforms.gpu.program import PLANNED, Program
 from xomp.transforms.inline_runtime.routine import FATAL_ERROR
-from xomp.transforms.threads.constructs import erase
 
 _INSTRUCTIONS = re.compile(
     r"nvvm\..*|mem(cpy|move|set)|stack(save|restore)|fpto[su]i\.sat|[su](min|max)|abs|ct(lz|tz|pop)"
@@ -50,12 +49,6 @@ _REFUSALS = {
 }
 
 
-def _replace(op: Operation, *results: SSAValue) -> None:
-    for old, new in zip(op.results, results, strict=True):
-        old.replace_all_uses_with(new)
-    erase(op)
-
-
 def _stop(b: Builder, message: SSAValue, path: SSAValue, line: Operand) -> None:
     b.call(gpu.ASSERTION_FAILED, _ASSERTION, [message, path, line, b.string("a kernel"), 1])
 
@@ -69,13 +62,9 @@ def _check_allocation(b: Builder, call: Operation) -> None:
 
 def _enlarge_heap(host: ModuleOp) -> None:
     """The driver's 8 MiB are some 30 bytes for each thread. The user's own setting still wins."""
-    symbols = Symbols(host)
-    function = symbols.function(".omp.enlarge_heap", (), None, host.location)
-    b = Builder(symbols, function.body.block, host.location)
+    b = Builder.start_up(Symbols(host), ".omp.enlarge_heap", host.location)
     b.call("setenv", _SETENV, [b.string(_HEAP_VARIABLE), b.string(str(_HEAP_BYTES)), 0])
     b.ret()
-    section = offload.STARTUP_SECTION
-    b.define(".omp.enlarge_heap.entry", ptr, lambda b: b.address_of(function), section=section)
 
 
 def _bind_intrinsic(b: Builder, op: Operation, name: str) -> None:
@@ -90,12 +79,13 @@ def _bind_intrinsic(b: Builder, op: Operation, name: str) -> None:
     if stem == "ldexp":
         arguments[1] = b.resize(arguments[1], i32)
     if stem.startswith("ll"):
-        _replace(op, b.resize(maths.libdevice(b, stem + suffix, arguments, i64), type))
+        b.replace(op, b.resize(maths.libdevice(b, stem + suffix, arguments, i64), type))
     else:
-        _replace(op, maths.libdevice(b, stem + suffix, arguments, type))
+        b.replace(op, maths.libdevice(b, stem + suffix, arguments, type))
 
 
-def _bind_call(b: Builder, call: llvm.CallOp) -> None:
+@pattern
+def bind_call(call: llvm.CallOp, b: Builder) -> None:
     name, arguments = evident_callee(call), call.operands[call.callee is None :]
     if name is None:
         return
@@ -104,29 +94,32 @@ def _bind_call(b: Builder, call: llvm.CallOp) -> None:
     if callee.body.blocks or name == "free" or name.startswith(gpu.LIBDEVICE_PREFIX):
         return
     if name == "malloc":
-        _check_allocation(Builder.after(call, b.symbols), call)
+        _check_allocation(b.behind(call), call)
     elif name.startswith("llvm."):
         _bind_intrinsic(b, call, name)
     elif name in maths.LIBDEVICE:
-        _replace(call, maths.libdevice(b, name, arguments, call.results[0].type))
+        b.replace(call, maths.libdevice(b, name, arguments, call.results[0].type))
     elif name in maths.COMPLEX:
         maths.define_complex(b, callee)
     elif name == FATAL_ERROR:
         _stop(b, *arguments)
-        _replace(call)
+        b.replace(call)
     else:
         what = next(text for prefix, text in _REFUSALS.items() if name.startswith(prefix))
         raise CompileError(f"a GPU cannot run {what.format(name=name)}", call)
 
 
-def _bind(b: Builder, op: Operation) -> None:
-    if isinstance(op, llvm.CallOp):
-        _bind_call(b, op)
-    elif op.name.startswith(("llvm.call_intrinsic", "llvm.intr.", "llvm.frem")):
+@pattern
+def bind_intrinsic(op: Operation, b: Builder) -> None:
+    if op.name.startswith(("llvm.call_intrinsic", "llvm.intr.", "llvm.frem")):
         _bind_intrinsic(b, op, intrinsic_name(op))
-    elif op.name == "llvm.atomicrmw" and ordering_of(op) > llvm.AtomicOrdering.monotonic:
-        # The back end ignores this op's ordering.
-        for side in b, Builder.after(op, b.symbols):
+
+
+@pattern
+def fence_atomic(op: llvm.AtomicRMWOp, b: Builder) -> None:
+    """The back end ignores this op's ordering."""
+    if ordering_of(op) > llvm.AtomicOrdering.monotonic:
+        for side in b, b.behind(op):
             side.op("llvm.fence", ordering=ordering("seq_cst"))
 
 
@@ -143,12 +136,12 @@ def _check(op: Operation, program: Program) -> None:
             raise unsupported(f"a pointer to the host's '{name}' on a GPU", op)
 
 
-def _forget_type_descriptions(program: Program) -> None:
+@pattern
+def forget_type_description(op: llvm.AddressOfOp, b: Builder) -> None:
     """In an initialiser they would bring every binding along, and a GPU never consults them."""
-    for variable in [op for op in program.module.ops if isinstance(op, llvm.GlobalOp)]:
-        for op in [op for op in variable.walk() if isinstance(op, llvm.AddressOfOp)]:
-            if TYPE_DESCRIPTION.fullmatch(op.global_name.string_value()):
-                _replace(op, Builder.before(op, program).zero())
+    is_initial = isinstance(op.parent_op(), llvm.GlobalOp)
+    if is_initial and TYPE_DESCRIPTION.fullmatch(op.global_name.string_value()):
+        b.replace(op, b.zero())
 
 
 def _drop_unreachable(program: Program) -> None:
@@ -176,12 +169,12 @@ class BindLibraryPass(ModulePass):
         program = Program.of(op)
         if any(kernel.convergent for kernel in program.kernels()):
             return
-        _forget_type_descriptions(program)
+        apply_patterns(program.module, [forget_type_description], symbols=program)
         _drop_unreachable(program)
         for function in [each for each in program.module.ops if isinstance(each, llvm.FuncOp)]:
-            for inner in list(function.walk()):
+            for inner in function.walk():
                 _check(inner, program)
-                _bind(Builder.before(inner, program), inner)
+            apply_patterns(function, [bind_call, bind_intrinsic, fence_atomic], symbols=program)
             if function.body.blocks:
                 # LLVM must not duplicate a call that leads to a barrier.
                 function.convergent = UnitAttr()

@@ -14,11 +14,11 @@ from xdsl.ir import SSAValue
 from xomp.abi import gpu
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, pattern
 from xomp.transforms.gpu import reductions
 from xomp.transforms.gpu.hardware import register
-from xomp.transforms.gpu.team import Setting, Team
-from xomp.transforms.threads.constructs import erase, is_exit, wrappers_of, wsloop_of
+from xomp.transforms.gpu.team import Setting, Team, TeamOf
+from xomp.transforms.threads.constructs import is_exit, wrappers_of, wsloop_of
 from xomp.transforms.threads.iterations import Iterations, static_schedule
 from xomp.transforms.threads.reductions import reductions_of
 
@@ -91,12 +91,14 @@ def _has_thread_each(
     return is_composite and is_whole and team.kernel.type is omp.KernelType.SPMD_NO_LOOP
 
 
-def lower_loop(b: Builder, team: Team, nest: omp.LoopNestOp) -> None:
+@pattern
+def lower_loop(nest: omp.LoopNestOp, b: Builder, team_of: TeamOf) -> None:
     """Replaces a loop nest and all its wrappers."""
+    team = team_of(nest)
     wrappers, wsloop = wrappers_of(nest), wsloop_of(nest)
     loop = wrappers[0]
     ends_region = isinstance(loop.parent_op(), omp.ParallelOp) and is_exit(loop.next_op or loop)
-    b = Builder.before(loop, b.symbols)
+    b = b.at_op(loop)
     iterations = _Iterations(b, nest)
     with ExitStack() as scopes:
         for wrapper in wrappers:
@@ -104,4 +106,4 @@ def lower_loop(b: Builder, team: Team, nest: omp.LoopNestOp) -> None:
         _run(b, team, iterations, scopes)
     if wsloop and not wsloop.nowait and not ends_region:
         team.barrier(b)
-    erase(loop)
+    b.erase(loop)

@@ -4,10 +4,8 @@ What they mean depends on the kernel and on the level (see `team`). So a procedu
 is copied for each kernel and level that call it, and nothing is looked up at run time.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr, UnitAttr
@@ -18,39 +16,36 @@ from xomp.analysis.call_graph import evident_callee
 from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.rewrite import Builder
-from xomp.transforms.gpu import forks, loops, synchronization
+from xomp.rewrite import Builder, apply_patterns, pattern
+from xomp.transforms.gpu import forks, hardware, loops, synchronization
 from xomp.transforms.gpu.program import SEQUENTIAL, Program, kernel_type
 from xomp.transforms.gpu.queries import DEEPEST_LEVEL, ROUTINES
-from xomp.transforms.gpu.team import Kernel, Team
+from xomp.transforms.gpu.team import Kernel, Team, TeamOf
+from xomp.transforms.threads import atomics
 from xomp.transforms.threads.clauses import check_clauses
-from xomp.transforms.threads.constructs import constructs_in, erase, on_entry
+from xomp.transforms.threads.constructs import constructs_in, on_entry
 
 _KERNEL_CONVENTION = "ptx_kernelcc"
-_LOWERINGS: dict[type[Operation], Callable[[Builder, Team, Any], None]] = {
-    omp.TeamsOp: forks.lower_teams,
-    omp.ParallelOp: forks.lower_parallel,
-    omp.LoopNestOp: loops.lower_loop,
-    omp.BarrierOp: synchronization.lower_barrier,
-    omp.CriticalOp: synchronization.lower_critical,
-    omp.MaskedOp: synchronization.lower_masked,
-    omp.SingleOp: synchronization.lower_single,
-    omp.FlushOp: synchronization.lower_flush,
-    **dict.fromkeys(
-        (omp.AtomicReadOp, omp.AtomicWriteOp, omp.AtomicUpdateOp, omp.AtomicCaptureOp),
-        synchronization.lower_atomic,
-    ),
-    **dict.fromkeys(
-        (omp.TaskOp, omp.TaskgroupOp, omp.TaskwaitOp, omp.TaskyieldOp, omp.DepobjOp),
-        synchronization.run_at_once,
-    ),
-    **dict.fromkeys((omp.OrderedOp, omp.OrderedRegionOp), synchronization.run_at_once),
-}
+_FOR_A_TEAM = (
+    forks.lower_teams,
+    forks.lower_parallel,
+    loops.lower_loop,
+    synchronization.lower_barrier,
+    synchronization.lower_masked,
+    synchronization.lower_single,
+)
+_FOR_A_THREAD = (
+    synchronization.lower_critical,
+    synchronization.run_at_once,
+    atomics.lower_atomic.given(partial(hardware.locked, name="atomic")),
+    atomics.lower_flush,
+)
 _PARTS_OF_LOOPS = (omp.DistributeOp, omp.WsloopOp, omp.SimdOp, omp.LastprivateOp)
 
 
 def _check(op: omp.OpenMPOp) -> None:
-    if type(op) not in _LOWERINGS and not isinstance(op, _PARTS_OF_LOOPS):
+    lowered = (each.matches for each in (*_FOR_A_TEAM, *_FOR_A_THREAD))
+    if not isinstance(op, (*lowered, *_PARTS_OF_LOOPS)):
         raise unsupported(f"'{op.name}' on a GPU", op)
     check_clauses(op)
     if getattr(op, "private_vars", None) or getattr(op, "linear_vars", None):
@@ -108,32 +103,12 @@ class _Lowering:
 
         if team.level == 0 and team.kernel.type is omp.KernelType.GENERIC:
             function.attributes[SEQUENTIAL] = UnitAttr()
-        constructs = constructs_in(function)
-        for op in constructs:
+        for op in constructs_in(function):
             _check(op)
-        for op in list(function.walk()):
-            if isinstance(op, llvm.CallOp) and evident_callee(op) in ROUTINES:
-                self.answer(op, team_of(op))
-            elif isinstance(op, llvm.CallOp) and op.callee is not None:
-                op.callee = self.callee(op.callee, team_of(op))
-            elif isinstance(op, llvm.AddressOfOp):
-                self.check_address(op)
-        for op in reversed(constructs):
-            if op.parent is not None and (lower := _LOWERINGS.get(type(op))):
-                lower(Builder.before(op, self.program), team_of(op), op)
-
-    def answer(self, call: llvm.CallOp, team: Team) -> None:
-        b = Builder.before(call, self.program)
-        value = ROUTINES[evident_callee(call) or ""](b, team, *call.operands[call.callee is None :])
-        for result in call.results:
-            result.replace_all_uses_with(b.resize(value or 0, result.type))
-        erase(call)
-
-    def check_address(self, op: llvm.AddressOfOp) -> None:
-        """A pointer may be called at any level, so there is no one copy to aim it at."""
-        symbol = self.program.by_name.get(op.global_name.string_value())
-        if isinstance(symbol, llvm.FuncOp) and self.uses_openmp(symbol):
-            raise unsupported("a pointer to a procedure that uses OpenMP on a GPU", op)
+        calls = answer_routine.given(team_of), call_own_copy.given(team_of, self)
+        apply_patterns(function, (*calls, refuse_pointer.given(self)), symbols=self.program)
+        constructs = (*(each.given(team_of) for each in _FOR_A_TEAM), *_FOR_A_THREAD)
+        apply_patterns(function, constructs, backwards=True, symbols=self.program)
 
     def callee(self, reference: SymbolRefAttr, team: Team) -> SymbolRefAttr:
         name = reference.string_value()
@@ -147,6 +122,27 @@ class _Lowering:
             self.copies[name, team] = copy.sym_name.data
             self.lower_function(copy, team)
         return SymbolRefAttr(self.copies[name, team])
+
+
+@pattern
+def answer_routine(call: llvm.CallOp, b: Builder, team_of: TeamOf) -> None:
+    if answer := ROUTINES.get(evident_callee(call) or ""):
+        value = answer(b, team_of(call), *call.operands[call.callee is None :])
+        b.replace(call, *(b.resize(value or 0, type) for type in call.result_types))
+
+
+@pattern
+def call_own_copy(call: llvm.CallOp, b: Builder, team_of: TeamOf, lowering: _Lowering) -> None:
+    if call.callee is not None:
+        call.callee = lowering.callee(call.callee, team_of(call))
+
+
+@pattern
+def refuse_pointer(op: llvm.AddressOfOp, b: Builder, lowering: _Lowering) -> None:
+    """A pointer may be called at any level, so there is no one copy to aim it at."""
+    symbol = b.symbols.by_name.get(op.global_name.string_value())
+    if isinstance(symbol, llvm.FuncOp) and lowering.uses_openmp(symbol):
+        raise unsupported("a pointer to a procedure that uses OpenMP on a GPU", op)
 
 
 @dataclass(frozen=True)

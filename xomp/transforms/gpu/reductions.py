@@ -137,7 +137,7 @@ def combine_atomically(b: Builder, item: Reduction, copy: SSAValue) -> None:
     rest = b.split()
     b.insert(update)
     b.br(rest)
-    lower_atomic(Builder.before(update, b.symbols), update, _lock)
+    lower_atomic.rewrite(update, b.at_op(update), _lock)
     b.move_to(rest, rest.first_op)
 
 

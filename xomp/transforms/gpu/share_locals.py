@@ -21,7 +21,6 @@ from xomp.dialects import llvm
 from xomp.rewrite import Builder, ptr
 from xomp.transforms.gpu.hardware import ordering_of, shared_ptr, shared_variable
 from xomp.transforms.gpu.program import SEQUENTIAL, Program, enclosing_function
-from xomp.transforms.threads.constructs import erase
 
 _SHARED_BYTES = 32 << 10
 """Of the 48 KiB that a block can have. The rest is for captures, settings and reductions."""
@@ -69,7 +68,7 @@ def _to_heap(b: Builder, op: llvm.AllocaOp, function: llvm.FuncOp) -> SSAValue:
     b.store(address := b.ask_runtime("malloc", b.max(size, 1)), slot)
     for block in function.body.blocks:
         if block.last_op is not None and block.last_op.name == "llvm.return":
-            end = Builder.before(block.last_op, b.symbols)
+            end = b.at_op(block.last_op)
             end.call_runtime("free", end.load(ptr, slot))
     return address
 
@@ -87,8 +86,7 @@ def _share(program: Program, kernel: llvm.FuncOp) -> None:
             address = shared_variable(b, name, type)
         else:
             address = _to_heap(b, op, function)
-        op.res.replace_all_uses_with(address)
-        erase(op)
+        b.replace(op, address)
 
 
 @dataclass(frozen=True)

@@ -1,52 +1,47 @@
 """Regions that one thread runs alone or at a time, and tasks, which run where they are met."""
 
-from functools import partial
-
 from xdsl.dialects.builtin import i32
 
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.rewrite import Builder, ptr
+from xomp.rewrite import Builder, pattern, ptr
 from xomp.transforms.gpu import hardware
-from xomp.transforms.gpu.team import Team
-from xomp.transforms.threads import atomics
-from xomp.transforms.threads.constructs import erase
+from xomp.transforms.gpu.team import Team, TeamOf
 
 
-def lower_barrier(b: Builder, team: Team, op: omp.BarrierOp) -> None:
+@pattern
+def lower_barrier(op: omp.BarrierOp, b: Builder, team_of: TeamOf) -> None:
+    team = team_of(op)
     team.barrier(b)
-    erase(op)
+    b.erase(op)
 
 
-def lower_critical(b: Builder, team: Team, op: omp.CriticalOp) -> None:
+@pattern
+def lower_critical(op: omp.CriticalOp, b: Builder) -> None:
     name = op.critical_name.string_value() if op.critical_name else ""
     with hardware.locked(b, f"critical.{name}"):
         b.inline(op.region)
-    erase(op)
+    b.erase(op)
 
 
-def lower_atomic(b: Builder, team: Team, op: atomics.AtomicOp) -> None:
-    atomics.lower_atomic(b, op, partial(hardware.locked, name="atomic"))
-
-
-def lower_flush(b: Builder, team: Team, op: omp.FlushOp) -> None:
-    atomics.lower_flush(b, op)
-
-
-def lower_masked(b: Builder, team: Team, op: omp.MaskedOp) -> None:
+@pattern
+def lower_masked(op: omp.MaskedOp, b: Builder, team_of: TeamOf) -> None:
+    team = team_of(op)
     with b.if_(b.icmp("eq", team.thread_num(b), b.resize(op.filtered_thread_id or 0, i32))):
         b.inline(op.region)
-    erase(op)
+    b.erase(op)
 
 
-def lower_single(b: Builder, team: Team, op: omp.SingleOp) -> None:
+@pattern
+def lower_single(op: omp.SingleOp, b: Builder, team_of: TeamOf) -> None:
+    team = team_of(op)
     with b.if_(b.icmp("eq", team.thread_num(b), 0)):
         b.inline(op.region)
     if op.copyprivate_vars and team.is_shared:
         _broadcast(b, team, op)
     if not op.nowait:
         team.barrier(b)
-    erase(op)
+    b.erase(op)
 
 
 def _broadcast(b: Builder, team: Team, op: omp.SingleOp) -> None:
@@ -63,7 +58,11 @@ def _broadcast(b: Builder, team: Team, op: omp.SingleOp) -> None:
             b.call(name.string_value(), llvm.LLVMFunctionType([ptr, ptr]), arguments)
 
 
-def run_at_once(b: Builder, team: Team, op: omp.OpenMPOp) -> None:
+_Tasking = omp.TaskOp | omp.TaskgroupOp | omp.TaskwaitOp | omp.TaskyieldOp | omp.DepobjOp
+
+
+@pattern
+def run_at_once(op: _Tasking | omp.OrderedOp | omp.OrderedRegionOp, b: Builder) -> None:
     """For what only orders tasks or iterations, which one thread runs here in order anyway."""
     if isinstance(op, omp.TaskOp) and (op.event_handle or op.in_reduction_vars):
         raise unsupported("a task with 'detach' or 'in_reduction' on a GPU", op)
@@ -71,4 +70,4 @@ def run_at_once(b: Builder, team: Team, op: omp.OpenMPOp) -> None:
         raise unsupported("a task reduction on a GPU", op)
     for region in op.regions:
         b.inline(region)
-    erase(op)
+    b.erase(op)

@@ -8,11 +8,12 @@ Where the block is known to be exactly the team, sizes come from the hardware's 
 Otherwise they are settings in shared memory, and the threads beyond the team stand by.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 from xdsl.dialects.builtin import i32
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from xomp.abi import gpu
 from xomp.dialects import llvm, omp
@@ -72,3 +73,7 @@ class Team:
             hardware.barrier(b)
         elif self.is_shared:
             hardware.vote(b, goes_on=True)
+
+
+TeamOf = Callable[[Operation], Team]
+"""Gives the team that runs an op."""

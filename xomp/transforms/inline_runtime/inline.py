@@ -6,7 +6,8 @@ callee changes: `_FortranAAssign` becomes `xomp.rt.Assign`, with the same argume
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from xdsl.context import Context
 from xdsl.dialects import func
@@ -18,7 +19,7 @@ from xomp.abi.layout import llvm_type
 from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import fir, omp
 from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder, ptr
+from xomp.rewrite import Builder, apply_patterns, pattern, ptr
 from xomp.transforms.inline_runtime import assignment, constructors, intrinsics
 from xomp.transforms.inline_runtime.routine import Replacement, Routine, Site
 from xomp.transforms.stage import Device
@@ -47,15 +48,15 @@ def _runs_once(call: Operation) -> bool:
     return function.sym_name.data == _MAIN_PROGRAM and call.parent is function.body.first_block
 
 
-def _write(replacement: Replacement, site: Site, call: fir.CallOp, symbols: Symbols) -> str:
-    function = symbols.function(
+def _write(replacement: Replacement, site: Site, call: fir.CallOp, b: Builder) -> str:
+    function = b.symbols.function(
         site.name.replace(RUNTIME_PREFIX, HELPER_PREFIX),
         [llvm_type(type) for type in call.operand_types],
         next(map(llvm_type, call.result_types), None),
         call.location,
     )
     function.always_inline = UnitAttr()
-    b = Builder(symbols, function.body.block, call.location)
+    b = b.at(function.body.block, None, on_fir=False)
     result = replacement.write(Routine(b, site, b.block.args))
     b.ret(*filter(None, [result]))
     return function.sym_name.data
@@ -67,6 +68,29 @@ def _replacement(site: Site, symbols: Symbols) -> Replacement | None:
         if is_named and (site.on_gpu or row.on_cpu) and row.applies(site, symbols):
             return row
     return None
+
+
+@dataclass
+class Calls:
+    """Which calls to replace, and by what so far."""
+
+    on_gpu: Collection[Operation] = ()
+    on_cpu: bool = True
+    helpers: dict[Site, str | None] = field(default_factory=dict[Site, str | None])
+
+
+@pattern
+def inline_runtime_call(call: fir.CallOp, b: Builder, calls: Calls) -> None:
+    name = call.callee.root_reference.data if call.callee else ""
+    if not name.startswith(RUNTIME_PREFIX):
+        return
+    if call in calls.on_gpu or (calls.on_cpu and not _runs_once(call)):
+        site = Site(name, tuple(map(_known_type, call.operands)), call in calls.on_gpu)
+        if site not in calls.helpers:
+            row = _replacement(site, b.symbols)
+            calls.helpers[site] = row and _write(row, site, call, b)
+        if helper := calls.helpers[site]:
+            call.callee = SymbolRefAttr(helper)
 
 
 @dataclass(frozen=True)
@@ -81,24 +105,12 @@ class InlineRuntimeCallsPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols = Symbols(op)
-        code = [top for name, top in symbols.by_name.items() if not name.startswith(HELPER_PREFIX)]
-        ops = [inner for top in code if not isinstance(top, fir.GlobalOp) for inner in top.walk()]
         on_gpu: set[Operation] = set()
         if self.device == "cuda":
-            targets = (each for each in ops if isinstance(each, omp.TargetOp))
+            targets = (each for each in op.walk() if isinstance(each, omp.TargetOp))
             roots = CallGraph(symbols).needed_by(*targets)
             on_gpu = {inner for root in roots for inner in root.walk()}
-        helpers: dict[Site, str | None] = {}
-        for call in ops:
-            if not isinstance(call, fir.CallOp) or call.callee is None:
-                continue
-            name = call.callee.root_reference.data
-            is_wanted = call in on_gpu or (self.optimize and not _runs_once(call))
-            if not is_wanted or not name.startswith(RUNTIME_PREFIX):
-                continue
-            site = Site(name, tuple(map(_known_type, call.operands)), call in on_gpu)
-            if site not in helpers:
-                row = _replacement(site, symbols)
-                helpers[site] = row and _write(row, site, call, symbols)
-            if helper := helpers[site]:
-                call.callee = SymbolRefAttr(helper)
+        patterns = [inline_runtime_call.given(Calls(on_gpu, self.optimize))]
+        for name, top in list(symbols.by_name.items()) if on_gpu or self.optimize else ():
+            if not name.startswith(HELPER_PREFIX) and not isinstance(top, fir.GlobalOp):
+                apply_patterns(top, patterns, symbols=symbols)

@@ -48,11 +48,7 @@ class Routine:
             b.call(name, llvm.LLVMFunctionType([value.type for value in arguments]), arguments)
             return
         operands = list(map(b.cast, arguments, declared.function_type.inputs))
-        call = fir.CallOp.build(
-            operands=[operands], result_types=[[]], properties={"callee": SymbolRefAttr(name)}
-        )
-        call.location = b.location
-        b.insert(call)
+        b.op(fir.CallOp, operands, callee=SymbolRefAttr(name))
 
     def fail(self, message: str) -> None:
         """Ends the program. The source file and line are the routine's last two arguments."""

@@ -13,9 +13,9 @@ from xomp.abi.runtime import LAST_PREDEFINED_ALLOCATOR
 from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
-from xomp.rewrite import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, pattern, ptr
 from xomp.rewrite.frames import allocation_block
-from xomp.transforms.threads.constructs import erase, is_device_code, is_exit, on_entry
+from xomp.transforms.threads.constructs import is_device_code, is_exit, on_entry
 from xomp.transforms.threads.task_reductions import data_size
 
 OF_DATA = "xomp.of_data"
@@ -67,11 +67,10 @@ def align_mallocs(b: Builder, region: Region, handle: SSAValue, least: int) -> N
     """For a region that is about to be inlined at the builder."""
     for call in list(region.walk()):
         if isinstance(call, llvm.CallOp) and call.callee and call.callee.string_value() == "malloc":
-            here = Builder.before(call, b.symbols)
+            here = b.at_op(call)
             alignment = _alignment(b, handle, max(least, _MALLOC_ALIGNMENT))
             memory = _allocate(here, call.operands[0], alignment)
-            call.results[0].replace_all_uses_with(memory)
-            erase(call)
+            b.replace(call, memory)
 
 
 def _move_data(b: Builder, box: SSAValue, alignment: SSAValue) -> None:
@@ -94,8 +93,7 @@ def _move_to_heap(b: Builder, alloca: llvm.AllocaOp, handle: Operand | None, lea
     size = b.mul(b.resize(alloca.operands[0], i64), size_of(alloca.elem_type))
     b.call_runtime("free", b.load(ptr, slot))
     b.store(memory := _allocate(b, size, _alignment(b, handle, least)), slot)
-    alloca.results[0].replace_all_uses_with(memory)
-    erase(alloca)
+    b.replace(alloca, memory)
 
 
 def _freed_with_frame(b: Builder) -> SSAValue:
@@ -106,7 +104,7 @@ def _freed_with_frame(b: Builder) -> SSAValue:
     start.store(start.zero(), slot := start.alloca(ptr))
     for block in frame.blocks:
         if (last := block.last_op) and (is_exit(last) or last.name == "llvm.return"):
-            end = Builder.before(last, b.symbols)
+            end = b.at_op(last)
             end.call_runtime("free", end.load(ptr, slot))
     return slot
 
@@ -117,7 +115,9 @@ def _align_at_least(op: Operation, alignment: int) -> None:
         op.properties["alignment"] = IntegerAttr(alignment, i64)
 
 
-def lower_directive(b: Builder, op: omp.AllocateDirOp) -> None:
+@pattern
+def lower_directive(op: omp.AllocateDirOp, b: Builder) -> None:
+    b = b.in_llvm()
     least = max(op.align.value.data if op.align else 1, _MALLOC_ALIGNMENT)
     is_custom = op.allocator is not None and not is_predefined(op.allocator)
     # The program may have replaced the host's default allocator, whose handle is 0.
@@ -135,4 +135,4 @@ def lower_directive(b: Builder, op: omp.AllocateDirOp) -> None:
                 _align_at_least(b.symbols[address.global_name.string_value()], least)
             case _:
                 raise unsupported("this allocate directive on a variable that is not local", op)
-    erase(op)
+    b.erase(op)

@@ -15,8 +15,8 @@ from xomp.abi.layout import size_of
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.llvm import AtomicBinOp, AtomicOrdering
-from xomp.rewrite import Builder, struct
-from xomp.transforms.threads.constructs import erase, is_exit
+from xomp.rewrite import Builder, pattern, struct
+from xomp.transforms.threads.constructs import is_exit
 
 Lock = Callable[[Builder], AbstractContextManager[object]]
 AtomicOp = omp.AtomicReadOp | omp.AtomicWriteOp | omp.AtomicUpdateOp | omp.AtomicCaptureOp
@@ -130,7 +130,7 @@ def _steps(b: Builder, op: AtomicOp) -> list[Operation]:
         return [op]
     for other in list(op.entry_block.ops):
         if not isinstance(other, AtomicOp) and not is_exit(other):
-            b.insert(op.entry_block.detach_op(other))
+            b.take([other])
     return [step for step in op.entry_block.ops if not is_exit(step)]
 
 
@@ -153,12 +153,13 @@ def _change(x: _Location, step: Operation, is_captured: bool) -> tuple[SSAValue,
         return x.retry(update)
     instruction, operand = found
     if isinstance(operand.owner, Operation) and operand.owner.parent_region() is update:
-        x.b.insert(update.block.detach_op(operand.owner))
+        x.b.take([operand.owner])
     old = x.modify(instruction, operand)
     return (old, x.b.inline(update, (old,))[0]) if is_captured else None
 
 
-def lower_atomic(b: Builder, op: AtomicOp, lock: Lock) -> None:
+@pattern
+def lower_atomic(op: AtomicOp, b: Builder, lock: Lock) -> None:
     """Replaces an atomic construct. The steps of a capture are left for the capture."""
     if isinstance(op.parent_op(), omp.AtomicCaptureOp):
         return
@@ -179,7 +180,7 @@ def lower_atomic(b: Builder, op: AtomicOp, lock: Lock) -> None:
         values = _change(x, change, read is not None) if change else None
         if read:
             b.store(values[steps.index(read)] if values else x.load(type), read.v)
-    erase(op)
+    b.erase(op)
 
 
 def _run_plainly(b: Builder, step: Operation, type: Attribute) -> None:
@@ -193,6 +194,7 @@ def _run_plainly(b: Builder, step: Operation, type: Attribute) -> None:
             b.store(b.inline(step.regions[0], (b.load(type, address),))[0], address)
 
 
-def lower_flush(b: Builder, op: omp.FlushOp) -> None:
+@pattern
+def lower_flush(op: omp.FlushOp, b: Builder) -> None:
     b.op("llvm.fence", ordering=IntegerAttr(AtomicOrdering.seq_cst, i64))
-    erase(op)
+    b.erase(op)

@@ -17,15 +17,12 @@ from xdsl.ir import Block, Operation, Region
 from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.transforms.threads.constructs import (
-    apply_handlers,
     building_in,
     clauses_of,
-    each_module,
     empty_region,
     enclosing,
-    erase,
     remove_clause,
 )
 from xomp.transforms.threads.lastprivate import KEEPS_INDEX
@@ -34,7 +31,8 @@ Bind = omp.ClauseBindKind
 _IMPLIED_BINDING: dict[type, Bind] = {omp.TeamsOp: Bind.TEAMS, omp.ParallelOp: Bind.PARALLEL}
 
 
-def _bind(b: Builder, op: omp.LoopOp) -> None:
+@pattern
+def bind_loop(op: omp.LoopOp, b: Builder) -> None:
     op.loop_nest.attributes[KEEPS_INDEX] = UnitAttr()
     implied = _IMPLIED_BINDING.get(type(enclosing(op)), Bind.THREAD)
     match op.bind_kind.data if op.bind_kind else implied:
@@ -53,7 +51,7 @@ def _bind(b: Builder, op: omp.LoopOp) -> None:
                 part.attributes["omp.composite"] = UnitAttr()
             with building_in(b, parallel):
                 b.insert(distribute)
-    erase(op)
+    b.erase(op)
 
 
 def _rewrap(wrapper: type[omp.LoopWrapper], op: omp.LoopOp) -> omp.LoopWrapper:
@@ -82,5 +80,4 @@ class BindLoopsPass(ModulePass):
     name = "omp-bind-loops"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for symbols, constructs in each_module(op):
-            apply_handlers({omp.LoopOp: _bind}, constructs, symbols)
+        apply_patterns(op, [bind_loop], backwards=True)

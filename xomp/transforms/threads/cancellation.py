@@ -21,11 +21,10 @@ from xomp.analysis.unit import anywhere
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.transforms.threads.constructs import (
     each_module,
     enclosing,
-    erase,
     is_device_code,
     on_entry,
     whole_loop,
@@ -43,6 +42,8 @@ from xomp.transforms.threads.unwinding import (
 )
 
 Point = omp.CancelOp | omp.CancellationPointOp
+Cancelled = set[Operation | None]
+"""The constructs that have an `omp.cancel` directly in them."""
 
 _COMPUTED_SCHEDULES = (omp.ClauseScheduleKind.STATIC, omp.ClauseScheduleKind.AUTO)
 
@@ -61,7 +62,12 @@ def _is_cancelled(b: Builder, op: Point) -> SSAValue:
     return (b.if_else(op.if_expr, request, check) if op.if_expr else request())[0]
 
 
-def _needs_whole_team(loop: omp.WsloopOp, cancelled: set[Operation | None]) -> bool:
+def _is_reached(op: Operation, cancelled: Cancelled) -> bool:
+    """A request on the host does not reach a device, which may not even know of cancellation."""
+    return not is_device_code(op) or any(map(is_device_code, cancelled))
+
+
+def _needs_whole_team(loop: omp.WsloopOp, cancelled: Cancelled) -> bool:
     """libomp's state for a loop is only reset once every thread has been through it.
 
     It also has room for just one request, so a loop's must never meet its region's.
@@ -75,16 +81,18 @@ def _needs_whole_team(loop: omp.WsloopOp, cancelled: set[Operation | None]) -> b
     return around is None or around in cancelled
 
 
-def _skip_in_cancelled_region(loop: omp.WsloopOp, symbols: Symbols) -> None:
-    b = Builder.after(loop, symbols)
-    loop.detach()
-    with b.if_(b.icmp("eq", poll_team(b, after_barrier=False), 0)):
-        b.insert(loop)
+@pattern
+def skip_in_cancelled_region(loop: omp.WsloopOp, b: Builder, cancelled: Cancelled) -> None:
+    if _is_reached(loop, cancelled) and _needs_whole_team(loop, cancelled):
+        b = b.behind(loop)
+        loop.detach()
+        with b.if_(b.icmp("eq", poll_team(b, after_barrier=False), 0)):
+            b.insert(loop)
 
 
 def _prepare_loop(b: Builder, nest: omp.LoopNestOp) -> Block:
     loop = whole_loop(nest)
-    before = Builder.before(loop, b.symbols)
+    before = b.at_op(loop)
     before.store(before.const(0, i1), is_over := before.alloca(i1))
     exit = new_exit(nest)
     end = b.at_start(exit)
@@ -93,16 +101,17 @@ def _prepare_loop(b: Builder, nest: omp.LoopNestOp) -> Block:
     leave_if(start, start.load(i1, is_over), exit)
     if (wsloop := wsloop_of(nest)) and not wsloop.nowait:
         wsloop.nowait = UnitAttr()
-        thread = Thread(Builder.after(loop, b.symbols))
+        thread = Thread(before.behind(loop))
         thread.call("__kmpc_cancel_barrier")
         # libomp clears the request after its barrier; no thread may make a new one before that.
         thread.call("__kmpc_barrier")
     return exit
 
 
-def _destroy_if_discarded(b: Builder, task: omp.TaskOp) -> None:
+@pattern
+def destroy_if_discarded(task: omp.TaskOp, b: Builder, cancelled: Cancelled) -> None:
     """A task gets its copies when it is made, so even one that never starts must end properly."""
-    if task.private_vars and not task.event_handle:
+    if task.private_vars and not task.event_handle and _is_reached(task, cancelled):
         task.attributes[ENTER_IF_DISCARDED] = UnitAttr()
         start = on_entry(b, task.region)
         leave_if(start, is_requested(start, Cancellable.TASKGROUP), new_exit(task))
@@ -119,6 +128,20 @@ def _prepare(b: Builder, op: Operation | None, point: Point) -> Block:
             raise CompileError(f"{point.name} must be directly in what it cancels", point)
 
 
+@pattern
+def lower_point(
+    point: Point, b: Builder, cancelled: Cancelled, exits: dict[Operation | None, Block]
+) -> None:
+    construct = point.parent_op()
+    # Only a task is cancelled from elsewhere. Another loop's request is not this one's.
+    if construct in cancelled or isinstance(construct, omp.TaskOp):
+        if construct not in exits:
+            exits[construct] = _prepare(b, construct, point)
+        b = b.at_op(point)
+        leave_if(b, _is_cancelled(b, point), exits[construct])
+    b.erase(point)
+
+
 def _concerns(
     symbols: Symbols, topic: str, holds_here: bool, constructs: Sequence[Operation], kind: type
 ) -> bool:
@@ -129,30 +152,19 @@ def _concerns(
 
 def _lower(symbols: Symbols, constructs: Sequence[omp.OpenMPOp]) -> None:
     cancelled = {op.parent_op() for op in constructs if isinstance(op, omp.CancelOp)}
-    points = [op for op in constructs if isinstance(op, Point)]
     regions = [op for op in constructs if isinstance(op, omp.ParallelOp) and op in cancelled]
     exits = Unwinding(symbols, regions).build()
-    # A request on the host does not reach a device, which may not even know of cancellation.
-    reaches_device = any(map(is_device_code, cancelled))
     cancels_tasks = any(isinstance(op, omp.ParallelOp | omp.TaskOp) for op in cancelled)
     discards_tasks = _concerns(symbols, "discards tasks", cancels_tasks, constructs, omp.TaskOp)
     cancels_regions = _concerns(symbols, "cancels regions", bool(regions), constructs, omp.WsloopOp)
-    for op in constructs if discards_tasks or cancels_regions else ():
-        if is_device_code(op) and not reaches_device:
-            continue
-        if isinstance(op, omp.WsloopOp) and cancels_regions and _needs_whole_team(op, cancelled):
-            _skip_in_cancelled_region(op, symbols)
-        elif isinstance(op, omp.TaskOp):
-            _destroy_if_discarded(Builder.before(op, symbols), op)
-    for point in points:
-        construct = point.parent_op()
-        # Only a task is cancelled from elsewhere. Another loop's request is not this one's.
-        if construct in cancelled or isinstance(construct, omp.TaskOp):
-            if construct not in exits:
-                exits[construct] = _prepare(Builder.before(point, symbols), construct, point)
-            b = Builder.before(point, symbols)
-            leave_if(b, _is_cancelled(b, point), exits[construct])
-        erase(point)
+    preparations = [skip_in_cancelled_region] if cancels_regions else []
+    preparations += [destroy_if_discarded] if discards_tasks else []
+    if preparations:
+        patterns = [each.given(cancelled) for each in preparations]
+        apply_patterns(symbols.module, patterns, symbols=symbols, nested=False)
+    if any(isinstance(op, Point) for op in constructs):
+        patterns = [lower_point.given(cancelled, exits)]
+        apply_patterns(symbols.module, patterns, symbols=symbols, nested=False)
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,14 @@ A transformation names its loops by handles. Once all are applied, what remains 
 counted loop. How far to unroll is left to LLVM, as `omp.unroll_heuristic` permits.
 """
 
-from collections.abc import Sequence
-
 from xdsl.dialects.builtin import i64
 from xdsl.ir import Operation, SSAValue
 
+from xomp.analysis.structure import users
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
-from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder
-from xomp.transforms.threads.constructs import empty_region, erase, on_entry
+from xomp.rewrite import Builder, pattern
+from xomp.transforms.threads.constructs import empty_region, on_entry
 from xomp.transforms.threads.iterations import inline_iteration
 
 
@@ -24,11 +22,12 @@ def _loop_named(handle: SSAValue, user: Operation) -> omp.CanonicalLoopOp:
     raise CompileError(f"{user.name} names no loop", user)
 
 
-def _tile(op: omp.TileOp, symbols: Symbols) -> list[omp.CanonicalLoopOp]:
+@pattern
+def tile(op: omp.TileOp, b: Builder) -> None:
     """Puts new loops, over the tiles, around the nest; the old ones then run within a tile."""
     loops = [_loop_named(handle, op) for handle in op.applyees]
     handles = list(op.generatees) or [None] * 2 * len(loops)
-    outside = Builder.before(loops[0], symbols)
+    outside = b.at_op(loops[0])
     grids: list[omp.CanonicalLoopOp] = []
     sizes: list[SSAValue] = []
     for loop, size, handle in zip(loops, op.sizes, handles, strict=False):
@@ -55,31 +54,35 @@ def _tile(op: omp.TileOp, symbols: Symbols) -> list[omp.CanonicalLoopOp]:
         shifted = on_entry(b, loop.region).add(start, index)
         for use in uses:
             use.operation.operands[use.index] = shifted
-    loops[0].detach()
-    b.insert(loops[0])
-    return grids
+    b.take(loops[:1])
+    b.erase(op)
 
 
 def _available_at(b: Builder, number: SSAValue) -> SSAValue:
     """A constant may be defined inside or after the loops that it is for."""
     if isinstance(number.owner, Operation) and number.owner.name == "llvm.mlir.constant":
-        b.insert(copy := number.owner.clone())
-        return copy.results[0]
+        return b.insert(number.owner.clone())[0]
     return number
 
 
-def expand_all(constructs: Sequence[Operation], symbols: Symbols) -> None:
-    loops = [op for op in constructs if isinstance(op, omp.CanonicalLoopOp)]
-    for op in constructs:
-        if isinstance(op, omp.TileOp):
-            loops += _tile(op, symbols)
-        if isinstance(op, omp.TileOp | omp.UnrollHeuristicOp):
-            erase(op)
-    for loop in reversed(loops):
-        b = Builder.before(loop, symbols)
-        with b.loop(0, b.resize(loop.tripCount, i64, signed=False)) as number:
-            inline_iteration(b, loop, [b.resize(number, loop.tripCount.type)])
-        erase(loop)
-    for op in constructs:
-        if isinstance(op, omp.NewCliOp):
-            erase(op)
+@pattern
+def leave_unrolling(op: omp.UnrollHeuristicOp, b: Builder) -> None:
+    b.erase(op)
+
+
+TRANSFORMATIONS = (tile, leave_unrolling)
+"""They apply from first to last, and before any loop is lowered."""
+
+
+@pattern
+def lower_canonical_loop(loop: omp.CanonicalLoopOp, b: Builder) -> None:
+    with b.loop(0, b.resize(loop.tripCount, i64, signed=False)) as number:
+        inline_iteration(b, loop, [b.resize(number, loop.tripCount.type)])
+    b.erase(loop)
+
+
+@pattern
+def drop_handle(op: omp.NewCliOp, b: Builder) -> None:
+    for loop in users(op.results[0]):
+        loop.operands = loop.operands[:1]
+    b.erase(op)

@@ -1,6 +1,6 @@
-"""Finding constructs, moving between them, and running a table of handlers over them."""
+"""Finding constructs, building in and around them, and changing their clauses."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,9 +11,6 @@ from xomp.analysis.unit import unit_name
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder
-
-Handlers = Mapping[type[Operation], Callable[[Builder, Any], None]]
-"""What to do with each class of op. A handler's builder stands just before the op."""
 
 
 def constructs_in(parent: Operation) -> list[omp.OpenMPOp]:
@@ -44,13 +41,6 @@ def each_module(
     for module in (top, *(op for op in top.ops if isinstance(op, ModuleOp))):
         if (constructs := constructs_in(module)) or (always and unit_name(module)):
             yield Symbols(module), constructs
-
-
-def apply_handlers(handlers: Handlers, ops: Sequence[Operation], symbols: Symbols) -> None:
-    """Goes from last to first, so an inner construct is done before the one around it."""
-    for op in reversed(ops):
-        if op.parent is not None and (handler := handlers.get(type(op))):
-            handler(Builder.before(op, symbols), op)
 
 
 def erase(op: Operation) -> None:
@@ -104,7 +94,6 @@ def on_entry(b: Builder, region: Region) -> Builder:
 
 def before_exits(b: Builder, region: Region) -> Iterator[Builder]:
     for exit in exits_of(region):
-        assert exit.parent is not None
         yield b.ahead_of(exit)
 
 
@@ -116,10 +105,8 @@ def empty_region(location: LocationAttr) -> Region:
 def building_in(b: Builder, construct: omp.RegionOp) -> Generator[None]:
     """Inserts a construct that has an `empty_region`, and moves the builder into it for a while."""
     b.insert(construct)
-    block, next_op = b.block, b.next_op
-    b.move_to(construct.entry_block, construct.entry_block.last_op)
-    yield
-    b.move_to(block, next_op)
+    with b.inside(construct.entry_block, construct.entry_block.last_op):
+        yield
 
 
 def clauses_of(op: omp.OpenMPOp, *without: str) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def counted_schedule(
     b: Builder, team: omp.ParallelOp, whole: Range, size: Callable[[SSAValue], SSAValue]
 ) -> Generator[Range]:
     """This thread's ranges. `size` gives a chunk's length from the iterations that are left."""
-    counter = _shared_counter(Builder.before(team, b.symbols))
+    counter = _shared_counter(b.at_op(team))
     entry = on_entry(b, team.region)
     counted_before = _zeroed(entry, entry.alloca(i64))
     start = b.load(i64, counted_before)

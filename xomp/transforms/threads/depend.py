@@ -14,8 +14,7 @@ from xdsl.ir import SSAValue
 from xomp.abi.layout import size_of
 from xomp.abi.runtime import ALL_MEMORY, DEPENDENCE, DependenceKind
 from xomp.dialects import omp
-from xomp.rewrite import Builder, Operand, ptr
-from xomp.transforms.threads.constructs import erase
+from xomp.rewrite import Builder, Operand, pattern, ptr
 
 _Depend = omp.ClauseTaskDepend
 _KINDS = {
@@ -88,7 +87,8 @@ def dependences_of(b: Builder, op: omp.DependClause) -> Generator[tuple[Operand,
     b.call_runtime("free", _header(b, first))
 
 
-def lower_depobj(b: Builder, op: omp.DepobjOp) -> None:
+@pattern
+def lower_depobj(op: omp.DepobjOp, b: Builder) -> None:
     if op.destroy:
         b.call_runtime("free", _header(b, b.load(ptr, op.depobj)))
     elif op.update:
@@ -99,4 +99,4 @@ def lower_depobj(b: Builder, op: omp.DepobjOp) -> None:
     else:
         extended = _entries_of(b, op.depobj) if op.append else None
         b.store(_joined(b, _runs_of(b, op), extended)[1], op.depobj)
-    erase(op)
+    b.erase(op)

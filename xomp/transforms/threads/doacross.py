@@ -14,7 +14,7 @@ from xomp.abi.runtime import DOACROSS_DIMENSION
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.rewrite import Builder
-from xomp.transforms.threads.constructs import before_exits, constructs_in, erase, on_entry
+from xomp.transforms.threads.constructs import before_exits, constructs_in, on_entry
 from xomp.transforms.threads.iterations import Iterations
 from xomp.transforms.threads.libomp import Thread
 
@@ -51,7 +51,7 @@ def dependences(b: Builder, iterations: Iterations, depth: int) -> Generator[Non
         raise CompileError(f"ordered({depth}) must cover the {collapsed} collapsed loops", nest)
     current = iterations.logical(on_entry(b, nest.region), nest.entry_block.args)
     for op in [op for op in constructs_in(nest) if isinstance(op, omp.OrderedOp)]:
-        here, kind = Builder.before(op, b.symbols), op.doacross_depend_type
+        here, kind = b.at_op(op), op.doacross_depend_type
         if kind is not None and kind.data is omp.ClauseDepend.SOURCE:
             if depth == collapsed:
                 _tell(here, "__kmpc_doacross_post", current)
@@ -61,7 +61,7 @@ def dependences(b: Builder, iterations: Iterations, depth: int) -> Generator[Non
             for start in range(0, len(op.doacross_depend_vars), depth):
                 indices = op.doacross_depend_vars[start : start + collapsed]
                 _wait(here, _number_of(here, iterations, indices), current)
-        erase(op)
+        b.erase(op)
     for end in before_exits(b, nest.region) if depth > collapsed else ():
         _tell(end, "__kmpc_doacross_post", current)
 

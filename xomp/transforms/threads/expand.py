@@ -15,17 +15,14 @@ from xdsl.utils.hints import isa
 
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.transforms.threads import canonical_loops
 from xomp.transforms.threads.constructs import (
-    Handlers,
-    apply_handlers,
     before_exits,
     building_in,
     clauses_of,
     each_module,
     empty_region,
-    erase,
     is_exit,
     on_entry,
     replace_inside,
@@ -35,12 +32,13 @@ from xomp.transforms.threads.constructs import (
 from xomp.transforms.threads.iterations import Iterations
 from xomp.transforms.threads.outline import Captures
 from xomp.transforms.threads.scan import expand_scan
-from xomp.transforms.threads.taskloop import expand_taskloop
+from xomp.transforms.threads.taskloop import replace_by_tasks
 
 _STATIC = omp.ClauseScheduleKindAttr(omp.ClauseScheduleKind.STATIC)
 
 
-def _sections(b: Builder, op: omp.SectionsOp) -> None:
+@pattern
+def expand_sections(op: omp.SectionsOp, b: Builder) -> None:
     """A loop over the sections' numbers, dealt to the threads one at a time."""
     sections = [inner for inner in op.entry_block.ops if isinstance(inner, omp.SectionOp)]
     body = Block([omp.YieldOp.of(location=op.location)], arg_types=[i32])
@@ -66,19 +64,20 @@ def _sections(b: Builder, op: omp.SectionsOp) -> None:
     inside = b.at_start(body)
     for other in list(op.entry_block.ops):
         if not isinstance(other, omp.SectionOp) and not is_exit(other):
-            inside.insert(op.entry_block.detach_op(other))
+            inside.take([other])
     for number, section in enumerate(sections):
         with inside.if_(inside.icmp("eq", body.args[0], number)):
             inside.inline(section.region, copies if section.entry_block.args else ())
-    erase(op)
+    b.erase(op)
 
 
-def _linear(b: Builder, op: omp.WsloopOp | omp.SimdOp) -> None:
+@pattern
+def expand_linear(op: omp.WsloopOp | omp.SimdOp, b: Builder) -> None:
     """Each iteration starts with a private `start + number * step`; the last one's is kept."""
     if not op.linear_vars:
         return
     nest = op.loop_nest
-    b = Builder.before(whole_loop(op), b.symbols)
+    b = b.at_op(whole_loop(op))
     inside = on_entry(b, nest.region)
     number = Iterations(b, nest).logical(inside, nest.entry_block.args)
     if (types := op.linear_var_types) is None:
@@ -102,7 +101,8 @@ def _linear(b: Builder, op: omp.WsloopOp | omp.SimdOp) -> None:
     op.linear_var_types = None
 
 
-def _task(b: Builder, op: omp.TaskOp) -> None:
+@pattern
+def find_own_threadprivates(op: omp.TaskOp, b: Builder) -> None:
     """Flang hands a task its creator's threadprivate copies; it must find its own thread's."""
     inside = on_entry(b, op.region)
     for value in Captures(op.region).values:
@@ -122,35 +122,39 @@ def _compute_again(b: Builder, address: SSAValue) -> SSAValue:
     assert isinstance(source, Operation)
     base = source.operands[0]
     copy = source.clone({base: _compute_again(b, base)} if isinstance(source, llvm.GEPOp) else {})
-    b.insert(copy)
-    return copy.results[0]
+    return b.insert(copy)[0]
 
 
-def _taskloop(b: Builder, op: omp.TaskloopOp) -> None:
-    _task(b, expand_taskloop(b, op))
+@pattern
+def expand_taskloop(op: omp.TaskloopOp, b: Builder) -> None:
+    find_own_threadprivates.rewrite(replace_by_tasks(b, op), b)
 
 
-def _master(b: Builder, op: omp.MasterOp) -> None:
+@pattern
+def expand_master(op: omp.MasterOp, b: Builder) -> None:
     b.insert(omp.MaskedOp.of(location=op.location, region=op.detach_region(0)))
-    erase(op)
+    b.erase(op)
 
 
-def _workshare(b: Builder, op: omp.WorkshareOp) -> None:
+@pattern
+def expand_workshare(op: omp.WorkshareOp, b: Builder) -> None:
     """Flang shares out what it can; what it leaves is one thread's work."""
     b.insert(omp.SingleOp.of(location=op.location, nowait=op.nowait, region=op.detach_region(0)))
-    erase(op)
+    b.erase(op)
 
 
-def _workdistribute(b: Builder, op: omp.WorkdistributeOp) -> None:
+@pattern
+def expand_workdistribute(op: omp.WorkdistributeOp, b: Builder) -> None:
     with b.if_(b.icmp("eq", b.ask_runtime("omp_get_team_num"), 0)):
         b.inline(op.region)
-    erase(op)
+    b.erase(op)
 
 
-def _unshared_loop(b: Builder, op: omp.WorkshareLoopWrapperOp) -> None:
+@pattern
+def expand_unshared_loop(op: omp.WorkshareLoopWrapperOp, b: Builder) -> None:
     iterations = Iterations(b, op.loop_nest)
     iterations.run(b, iterations.whole)
-    erase(op)
+    b.erase(op)
 
 
 def _make_reproducible(constructs: Sequence[omp.OpenMPOp]) -> None:
@@ -165,18 +169,19 @@ def _make_reproducible(constructs: Sequence[omp.OpenMPOp]) -> None:
         loop.schedule_kind, loop.schedule_mod = _STATIC, None
 
 
-_EXPANSIONS: Handlers = {
-    omp.SectionsOp: _sections,
-    omp.WsloopOp: _linear,
-    omp.SimdOp: _linear,
-    omp.ScanOp: expand_scan,
-    omp.TaskOp: _task,
-    omp.TaskloopOp: _taskloop,
-    omp.MasterOp: _master,
-    omp.WorkshareOp: _workshare,
-    omp.WorkdistributeOp: _workdistribute,
-    omp.WorkshareLoopWrapperOp: _unshared_loop,
-}
+PATTERNS = (
+    expand_sections,
+    expand_linear,
+    expand_scan,
+    find_own_threadprivates,
+    expand_taskloop,
+    expand_master,
+    expand_workshare,
+    expand_workdistribute,
+    expand_unshared_loop,
+    canonical_loops.lower_canonical_loop,
+    canonical_loops.drop_handle,
+)
 
 
 @dataclass(frozen=True)
@@ -188,5 +193,6 @@ class ExpandConstructsPass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for symbols, constructs in each_module(op):
             _make_reproducible(constructs)
-            canonical_loops.expand_all(constructs, symbols)
-            apply_handlers(_EXPANSIONS, constructs, symbols)
+            if any(isinstance(each, omp.NewCliOp) for each in constructs):
+                apply_patterns(symbols.module, canonical_loops.TRANSFORMATIONS, nested=False)
+            apply_patterns(symbols.module, PATTERNS, backwards=True, nested=False)

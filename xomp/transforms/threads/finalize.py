@@ -10,13 +10,13 @@ recipes leave them out for a scalar that has no allocatable components.
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects import arith, func
-from xdsl.dialects.builtin import ModuleOp, NoneType, SymbolRefAttr, i8
-from xdsl.ir import Block, BlockArgument, Operation, Region
+from xdsl.dialects.builtin import ModuleOp, NoneType, i8, i32
+from xdsl.ir import Block, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.dialects import fir, omp
 from xomp.dialects.symbols import Symbols
+from xomp.rewrite import Builder, apply_patterns, pattern
 
 _ANY_BOX = fir.BoxType(NoneType())
 
@@ -33,41 +33,26 @@ def _asks_runtime(region: Region) -> bool:
     return any(isinstance(op, fir.CallOp) for op in region.walk())
 
 
-def _call_first(symbols: Symbols, name: str, copy: BlockArgument, *more: Operation) -> None:
-    """Starts a region with a call that takes the copy's descriptor, then the results of `more`."""
+def _untyped_box(b: Builder, copy: SSAValue) -> SSAValue:
     type = fir.unwrap_reference(copy.type)
-    if isinstance(type, fir.BaseBoxType):
-        box = fir.LoadOp.build(operands=[copy], result_types=[type])
-    else:
-        box = fir.EmboxOp.build(
-            operands=[copy, None, None, (), None], result_types=[fir.BoxType(type)]
-        )
-    untyped = fir.ConvertOp.build(operands=box.results, result_types=[_ANY_BOX])
-    arguments = [op.results[0] for op in (untyped, *more)]
-    callee = {"callee": SymbolRefAttr(name)}
-    call = fir.CallOp.build(operands=[arguments], result_types=[()], properties=callee)
-    first = copy.block.first_op
-    assert first is not None
-    for op in box, untyped, *more, call:
-        op.location = first.location
-        copy.block.insert_op_before(op, first)
-    if name not in symbols:
-        symbols.add(func.FuncOp.external(name, [value.type for value in arguments], []))
+    box = b.load(copy) if fir.box_of(type) else b.embox(copy, fir.BoxType(type))
+    return b.cast(box, _ANY_BOX)
 
 
-def _finalize(recipe: omp.PrivateClauseOp, symbols: Symbols) -> None:
-    region = recipe.dealloc_region
+@pattern
+def finalize_copy(recipe: omp.PrivateClauseOp, b: Builder) -> None:
+    facts, region = _facts(recipe, b.symbols), recipe.dealloc_region
+    if facts is None or facts.no_destroy is not None or _asks_runtime(region):
+        return
     if not region.blocks:
         end = omp.YieldOp.of(location=recipe.location)
         region.add_block(Block([end], arg_types=[fir.ReferenceType(recipe.type)]))
-    _call_first(symbols, "_FortranADestroy", region.blocks[0].args[0])
-
-
-def _initialize(recipe: omp.PrivateClauseOp, symbols: Symbols) -> None:
-    no_file = fir.ZeroOp.build(result_types=[fir.ReferenceType(i8)])
-    no_line = arith.ConstantOp.from_int_and_width(0, 32)
-    copy = recipe.copy_region.blocks[0].args[1]
-    _call_first(symbols, "_FortranAInitialize", copy, no_file, no_line)
+    b = b.at(region.blocks[0], region.blocks[0].first_op, on_fir=True)
+    b.call_library("_FortranADestroy", None, _untyped_box(b, b.block.args[0]))
+    if recipe.copy_region.blocks and not recipe.init_region.blocks and facts.no_init is None:
+        b = b.at_start(recipe.copy_region.blocks[0])
+        box, no_file = _untyped_box(b, b.block.args[1]), b.zero(fir.ReferenceType(i8))
+        b.call_library("_FortranAInitialize", None, box, no_file, b.const(0, i32))
 
 
 @dataclass(frozen=True)
@@ -78,13 +63,5 @@ class FinalizePrivatesPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols = Symbols(op)
-        for recipe in list(op.ops):
-            if not isinstance(recipe, omp.PrivateClauseOp) or not (
-                facts := _facts(recipe, symbols)
-            ):
-                continue
-            if facts.no_destroy is None and not _asks_runtime(recipe.dealloc_region):
-                _finalize(recipe, symbols)
-                is_raw = recipe.copy_region.blocks and not recipe.init_region.blocks
-                if is_raw and facts.no_init is None:
-                    _initialize(recipe, symbols)
+        for recipe in [each for each in op.ops if isinstance(each, omp.PrivateClauseOp)]:
+            apply_patterns(recipe, [finalize_copy], symbols=symbols)

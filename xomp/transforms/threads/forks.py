@@ -7,8 +7,8 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi.runtime import ProcBind
 from xomp.dialects import llvm, omp
-from xomp.rewrite import Builder, ptr
-from xomp.transforms.threads.constructs import before_exits, erase, on_entry, remove_clause
+from xomp.rewrite import Builder, pattern, ptr
+from xomp.transforms.threads.constructs import before_exits, on_entry, remove_clause
 from xomp.transforms.threads.libomp import Thread, combine_copies, create_copies
 from xomp.transforms.threads.outline import Captures, helper_function
 from xomp.transforms.threads.reductions import has_modifier, reductions_of
@@ -52,7 +52,8 @@ def _outline(
     return function, frame
 
 
-def lower_parallel(b: Builder, op: omp.ParallelOp) -> None:
+@pattern
+def lower_parallel(op: omp.ParallelOp, b: Builder) -> None:
     if op.num_threads or op.if_expr:
         # To libomp, 0 is no request. Its own way to serialise a region loses the team's number.
         threads = b.resize(op.num_threads or 0, i32)
@@ -62,9 +63,10 @@ def lower_parallel(b: Builder, op: omp.ParallelOp) -> None:
         Thread(b).call("__kmpc_push_proc_bind", _BINDINGS[op.proc_bind_kind.data])
     function, frame = _outline(b, op, (ptr, ptr, ptr))
     b.call_runtime("__kmpc_fork_call", b.ident(), 1, b.address_of(function), frame)
-    erase(op)
+    b.erase(op)
 
 
-def lower_teams(b: Builder, op: omp.TeamsOp, shapes: Mapping[omp.TeamsOp, Shape]) -> None:
+@pattern
+def lower_teams(op: omp.TeamsOp, b: Builder, shapes: Mapping[omp.TeamsOp, Shape]) -> None:
     run_league(b, *_outline(b, op, (ptr,)), shapes[op])
-    erase(op)
+    b.erase(op)

@@ -16,7 +16,6 @@ from xdsl.ir import Attribute, SSAValue
 from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
 from xomp.rewrite import Builder, Operand, ptr
-from xomp.transforms.threads.constructs import erase
 from xomp.transforms.threads.outline import Captures, defining_block
 
 
@@ -137,7 +136,7 @@ class Iterations:
             for op in copies_out:
                 with b.if_(b.icmp("eq", part.end, self.count)):
                     b.inline(op.region)
-                op.erase()
+                b.erase(op)
 
     @contextmanager
     def _rows(self, b: Builder, part: Range) -> Generator[tuple[Sequence[SSAValue], SSAValue]]:
@@ -180,11 +179,11 @@ class Iterations:
 
     def _place_body(self, b: Builder, indices: Sequence[SSAValue]) -> None:
         for op in self._lastprivates():
-            inside = Builder.before(op, b.symbols)
+            inside = b.at_op(op)
             following = inside.add(self.logical(inside, indices), 1)
             with inside.if_(inside.icmp("eq", following, self.count)):
                 inside.inline(op.region)
-            erase(op)
+            b.erase(op)
         inline_iteration(b, self.nest, indices)
 
 

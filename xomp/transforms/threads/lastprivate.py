@@ -18,15 +18,13 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.analysis.addresses import Link, origin
+from xomp.analysis.structure import children
 from xomp.dialects import fir, omp
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.transforms.threads.constructs import (
-    apply_handlers,
     before_exits,
     building_in,
-    each_module,
     empty_region,
-    erase,
     whole_loop,
     wrappers_of,
 )
@@ -34,15 +32,6 @@ from xomp.transforms.threads.constructs import (
 KEEPS_INDEX = "xomp.keeps_index"
 """On the nest of a `loop` construct, which otherwise looks like that of `do` or `distribute`."""
 _BY_COPY = omp.VariableCaptureKind.BY_COPY
-
-
-def _mark(b: Builder, nest: omp.LoopNestOp) -> None:
-    tail = [op for block in nest.region.blocks for op in block.ops]
-    guards = [op for op in tail if isinstance(op, fir.IfOp) and _steps_index(op, nest)]
-    for guard in guards:
-        _replace_guard(Builder.before(guard, b.symbols), guard, nest)
-    if not guards and not any(isinstance(op, omp.LastprivateOp) for op in tail):
-        _keep_final_index(b, nest)
 
 
 def _steps_index(guard: fir.IfOp, nest: omp.LoopNestOp) -> bool:
@@ -58,6 +47,13 @@ def _steps_index(guard: fir.IfOp, nest: omp.LoopNestOp) -> bool:
     )
 
 
+@pattern
+def mark_last_iteration(nest: omp.LoopNestOp, b: Builder) -> None:
+    for op in children(nest):
+        if isinstance(op, fir.IfOp) and _steps_index(op, nest):
+            _replace_guard(b.at_op(op), op, nest)
+
+
 def _replace_guard(b: Builder, guard: fir.IfOp, nest: omp.LoopNestOp) -> None:
     body = guard.regions[0].blocks[0]
     steps = dict[SSAValue, SSAValue](zip(nest.entry_block.args, nest.loop_steps, strict=True))
@@ -67,14 +63,14 @@ def _replace_guard(b: Builder, guard: fir.IfOp, nest: omp.LoopNestOp) -> None:
             for position, operand in enumerate(op.operands):
                 stepped = operand.owner
                 if isinstance(stepped, arith.AddiOp) and stepped.lhs in steps:
-                    op.operands[position] = _add(b, arith.AddiOp(stepped.lhs, steps[stepped.lhs]))
-            b.insert(body.detach_op(op))
-    _erase_with_inputs(guard, nest.region)
+                    op.operands[position] = b.add(stepped.lhs, steps[stepped.lhs])
+            b.take([op])
+    _erase_with_inputs(b, guard, nest.region)
 
 
-def _erase_with_inputs(op: Operation, region: Region) -> None:
+def _erase_with_inputs(b: Builder, op: Operation, region: Region) -> None:
     inputs = [operand.owner for operand in op.operands]
-    erase(op)
+    b.erase(op)
     for source in inputs:
         if (
             isinstance(source, Operation)
@@ -82,17 +78,14 @@ def _erase_with_inputs(op: Operation, region: Region) -> None:
             and source.name.startswith(("arith.", "fir.load", "fir.convert"))
             and not source.results[0].uses
         ):
-            _erase_with_inputs(source, region)
+            _erase_with_inputs(b, source, region)
 
 
-def _add(b: Builder, op: Operation) -> SSAValue:
-    op.location = b.location
-    b.insert(op)
-    return op.results[0]
-
-
-def _keep_final_index(b: Builder, nest: omp.LoopNestOp) -> None:
+@pattern
+def keep_final_index(nest: omp.LoopNestOp, b: Builder) -> None:
     """The index of `simd` and `loop` is lastprivate, which Flang forgets for `loop`."""
+    if any(isinstance(op, omp.LastprivateOp) for op in children(nest)):
+        return
     owners: list[Operation] = [*wrappers_of(nest)]
     if KEEPS_INDEX not in nest.attributes and [type(op) for op in owners] != [omp.SimdOp]:
         return
@@ -116,8 +109,7 @@ def _keep_final_index(b: Builder, nest: omp.LoopNestOp) -> None:
         for end in before_exits(b, nest.region):
             region = empty_region(b.location)
             with building_in(end, omp.LastprivateOp.of(location=b.location, region=region)):
-                final = _add(end, arith.AddiOp(index, step))
-                end.insert(fir.StoreOp.create(operands=(final, variable), location=b.location))
+                end.store(end.add(index, step), variable)
 
 
 def _may_be_read(variable: SSAValue) -> bool:
@@ -143,5 +135,4 @@ class MarkLastprivatePass(ModulePass):
     name = "omp-mark-lastprivate"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for symbols, constructs in each_module(op):
-            apply_handlers({omp.LoopNestOp: _mark}, constructs, symbols)
+        apply_patterns(op, [mark_last_iteration, keep_final_index], backwards=True)

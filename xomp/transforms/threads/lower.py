@@ -17,7 +17,7 @@ from xomp.analysis.unit import anywhere
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, apply_patterns
 from xomp.transforms.threads import (
     atomics,
     forks,
@@ -29,8 +29,6 @@ from xomp.transforms.threads import (
 )
 from xomp.transforms.threads.clauses import check_clauses
 from xomp.transforms.threads.constructs import (
-    Handlers,
-    apply_handlers,
     each_module,
     enclosing,
     wsloop_of,
@@ -38,28 +36,24 @@ from xomp.transforms.threads.constructs import (
 from xomp.transforms.threads.depend import lower_depobj
 from xomp.transforms.threads.libomp import locked
 
-_lower_atomic = partial(atomics.lower_atomic, lock=partial(locked, name="atomic"))
-
-_LOWERINGS: Handlers = {
-    omp.ParallelOp: forks.lower_parallel,
-    omp.LoopNestOp: worksharing.lower_loop,
-    omp.OrderedRegionOp: synchronization.lower_ordered,
-    omp.SingleOp: synchronization.lower_single,
-    omp.MaskedOp: synchronization.lower_masked,
-    omp.CriticalOp: synchronization.lower_critical,
-    omp.BarrierOp: synchronization.lower_barrier,
-    omp.ThreadprivateOp: synchronization.lower_threadprivate,
-    omp.AtomicReadOp: _lower_atomic,
-    omp.AtomicWriteOp: _lower_atomic,
-    omp.AtomicUpdateOp: _lower_atomic,
-    omp.AtomicCaptureOp: _lower_atomic,
-    omp.FlushOp: atomics.lower_flush,
-    omp.TaskOp: tasks.lower_task,
-    omp.TaskgroupOp: tasks.lower_taskgroup,
-    omp.TaskwaitOp: tasks.lower_taskwait,
-    omp.DepobjOp: lower_depobj,
-    omp.TaskyieldOp: tasks.lower_taskyield,
-}
+PATTERNS = (
+    forks.lower_parallel,
+    worksharing.lower_loop,
+    synchronization.lower_ordered,
+    synchronization.lower_single,
+    synchronization.lower_masked,
+    synchronization.lower_critical,
+    synchronization.lower_barrier,
+    synchronization.lower_threadprivate,
+    atomics.lower_atomic.given(partial(locked, name="atomic")),
+    atomics.lower_flush,
+    tasks.lower_task,
+    tasks.lower_taskgroup,
+    tasks.lower_taskwait,
+    tasks.lower_taskyield,
+    lower_depobj,
+)
+"""With `forks.lower_teams`, which needs the shapes of the leagues."""
 
 _EARLIER_PASSES = {
     "private_vars": "omp-privatize",
@@ -114,10 +108,10 @@ class ToLibompPass(ModulePass):
                 _check_ready(construct)
             # A league's shape depends on the constructs in it, which are lowered first.
             shapes, has_teams = _prepare_leagues(symbols, constructs, op)
-            handlers = {**_LOWERINGS, omp.TeamsOp: partial(forks.lower_teams, shapes=shapes)}
-            apply_handlers(handlers, constructs, symbols)
+            patterns = (*PATTERNS, forks.lower_teams.given(shapes))
+            apply_patterns(symbols.module, patterns, backwards=True, symbols=symbols, nested=False)
             if has_teams:
-                runners.answer_team_queries(symbols)
+                runners.answer_team_queries(Symbols(symbols.module))
             for declaration in constructs:
                 if isinstance(declaration, omp.DeclareReductionOp | omp.CriticalDeclareOp):
                     symbols.erase(declaration.sym_name.data)

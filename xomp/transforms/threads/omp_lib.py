@@ -13,12 +13,26 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, apply_patterns, pattern
 
+_FORTRAN_NAME = "omp_init_allocator_"
 # The default memory space has another number in the older libomp that Debian pairs with Flang 22.
 # The low-latency space has one number in both, and is the same ordinary memory.
 _DEFAULT_SPACE = 99
 _LOW_LATENCY_SPACE = 4
+
+
+@pattern
+def define_init_allocator(function: llvm.FuncOp, b: Builder) -> None:
+    if function.sym_name.data != _FORTRAN_NAME or function.body.blocks:
+        return
+    function.linkage = llvm.LinkageAttr("internal")
+    function.body.add_block(body := Block(arg_types=function.function_type.inputs))
+    b = b.at(body, None, on_fir=False)
+    space, count, traits = body.args
+    space = b.load(i64, space)
+    space = b.select(b.icmp("eq", space, _DEFAULT_SPACE), _LOW_LATENCY_SPACE, space)
+    b.ret(b.ask_runtime("omp_init_allocator", space, b.load(i32, count), traits))
 
 
 @dataclass(frozen=True)
@@ -29,13 +43,5 @@ class RepairLibraryPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         symbols = Symbols(op)
-        function = symbols.by_name.get("omp_init_allocator_")
-        if not isinstance(function, llvm.FuncOp) or function.body.blocks:
-            return
-        function.linkage = llvm.LinkageAttr("internal")
-        function.body.add_block(body := Block(arg_types=function.function_type.inputs))
-        b = Builder(symbols, body, function.location)
-        space, count, traits = body.args
-        space = b.load(i64, space)
-        space = b.select(b.icmp("eq", space, _DEFAULT_SPACE), _LOW_LATENCY_SPACE, space)
-        b.ret(b.ask_runtime("omp_init_allocator", space, b.load(i32, count), traits))
+        if _FORTRAN_NAME in symbols:
+            apply_patterns(symbols[_FORTRAN_NAME], [define_init_allocator], symbols=symbols)

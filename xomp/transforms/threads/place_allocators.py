@@ -16,9 +16,8 @@ from xomp.analysis.addresses import Link, declaration_of, origin
 from xomp.analysis.structure import descendants, users
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.transforms.optimize.rewriting import Cursor, move_before
+from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.transforms.threads.allocators import OF_DATA, is_special, least_alignment
-from xomp.transforms.threads.constructs import constructs_in, erase
 
 _ALLOCAS = fir.AllocaOp | llvm.AllocaOp
 
@@ -43,7 +42,10 @@ def _copy_by_hand(op: omp.OpenMPOp, original: fir.DeclareOp) -> fir.DeclareOp | 
     return None
 
 
-def _place_clause(op: omp.AllocateClause) -> None:
+@pattern
+def place_clause(op: omp.AllocateClause, b: Builder) -> None:
+    if not op.allocate_vars:
+        return
     molds = op.private_vars if isinstance(op, omp.PrivateClause) else ()
     variables: list[SSAValue] = []
     handles: list[SSAValue] = []
@@ -53,12 +55,12 @@ def _place_clause(op: omp.AllocateClause) -> None:
             if mold and fir.is_polymorphic(mold.type) and not fir.is_pointer(mold.type):
                 raise unsupported("a user-defined allocator for a polymorphic variable", op)
             if mold is None and (copy := _copy_by_hand(op, original)) and copy.next_op:
-                after = Cursor(copy.next_op)
-                allocator = after.convert(handle, i64)
-                align = least_alignment(op) or None
-                after.add(
-                    omp.AllocateDirOp.of(varList=copy.results, allocator=allocator, align=align)
+                after = b.at_op(copy.next_op)
+                allocator, align = after.cast(handle, i64), max(least_alignment(op), 1)
+                directive = omp.AllocateDirOp.of(
+                    varList=copy.results, allocator=allocator, align=align
                 )
+                after.insert(directive)
                 continue
             variable = mold or variable
         variables.append(variable)
@@ -67,36 +69,34 @@ def _place_clause(op: omp.AllocateClause) -> None:
     op.set_clause("allocator_vars", handles)
 
 
-def _delay(alloca: Operation, op: omp.AllocateDirOp) -> None:
+def _delay(b: Builder, alloca: Operation, op: omp.AllocateDirOp) -> None:
     """Moves a variable down to its directive, whose allocator may only be known there."""
     values, delayed = set[SSAValue](alloca.results), list[Operation]()
     for other in reversed([*_earlier(op)]):
         if any(operand in values for inner in other.walk() for operand in inner.operands):
             values.update(other.results)
             delayed.append(other)
-    block, anchor = op.parent, op.next_op
-    assert block is not None
-    assert anchor is not None
+    block = b.block
     is_elsewhere = not all(map(block.find_ancestor_op_in_block, users(alloca.results[0])))
     if op.allocator in values or (is_elsewhere and alloca.parent is not block):
         raise CompileError("an allocate directive must be with its variable's declaration", op)
-    move_before(alloca, op)
-    for other in delayed:
-        move_before(other, anchor)
+    b.ahead_of(op).take([alloca])
+    b.behind(op).take(delayed)
 
 
-def _place_directive(op: omp.AllocateDirOp) -> None:
+@pattern
+def place_directive(op: omp.AllocateDirOp, b: Builder) -> None:
     variables = tuple(op.varList)
     op.set_clause("varList", ())
     for variable in variables:
-        Cursor(op).add(single := op.clone())
+        b.insert(single := op.clone())
         if fir.is_allocatable(variable.type) or fir.is_pointer(variable.type):
             single.attributes[OF_DATA] = UnitAttr()
         storage = variable if OF_DATA in single.attributes else origin(variable)
         single.set_clause("varList", [storage])
         if OF_DATA not in single.attributes and isinstance(storage.owner, _ALLOCAS):
-            _delay(storage.owner, single)
-    erase(op)
+            _delay(b, storage.owner, single)
+    b.erase(op)
 
 
 @dataclass(frozen=True)
@@ -106,10 +106,6 @@ class PlaceAllocatorsPass(ModulePass):
     name = "omp-place-allocators"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        constructs = constructs_in(op)
-        clauses = [c for c in constructs if isinstance(c, omp.AllocateClause) and c.allocate_vars]
-        for construct in clauses:
-            _place_clause(construct)
-        for construct in constructs_in(op) if clauses else constructs:
-            if isinstance(construct, omp.AllocateDirOp):
-                _place_directive(construct)
+        apply_patterns(op, [place_clause])
+        # The clauses may have become directives.
+        apply_patterns(op, [place_directive])

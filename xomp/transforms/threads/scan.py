@@ -7,10 +7,9 @@ exclusive one second. Iterations run in order, so one thread of the team takes t
 
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, pattern
 from xomp.transforms.threads.constructs import (
     before_exits,
-    erase,
     on_entry,
     remove_clause,
     whole_loop,
@@ -22,7 +21,8 @@ from xomp.transforms.threads.reductions import has_modifier, reductions_of
 _ONE_CHUNK = 1 << 62
 
 
-def expand_scan(b: Builder, op: omp.ScanOp) -> None:
+@pattern
+def expand_scan(op: omp.ScanOp, b: Builder) -> None:
     nest = op.parent_op()
     wrappers = wrappers_of(nest) if isinstance(nest, omp.LoopNestOp) else []
     scanning = [loop for loop in wrappers if has_modifier(loop, omp.ReductionModifier.INSCAN)]
@@ -30,7 +30,7 @@ def expand_scan(b: Builder, op: omp.ScanOp) -> None:
         raise CompileError("omp.scan must be directly in a loop with an inscan reduction", op)
     for outer in scanning[:-1]:
         remove_clause(outer, "reduction", outer.clause("reduction_vars"))
-    before = Builder.before(whole_loop(nest), b.symbols)
+    before = b.at_op(whole_loop(nest))
     items = reductions_of(scanning[-1], b.symbols)
     copies = [item.allocate(before) for item in items]
 
@@ -58,7 +58,7 @@ def expand_scan(b: Builder, op: omp.ScanOp) -> None:
     (begin_first, end_first), (begin_second, end_second) = halves[:: 1 if op.inclusive_vars else -1]
     end_first(b)
     begin_second(b)
-    erase(op)
+    b.erase(op)
     begin_first(on_entry(b, nest.region))
     for end in before_exits(b, nest.region):
         end_second(end)

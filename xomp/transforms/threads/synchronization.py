@@ -9,40 +9,44 @@ from xdsl.ir import Operation, SSAValue
 from xomp.abi.layout import size_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.rewrite import Builder, ptr
-from xomp.transforms.threads.constructs import erase
+from xomp.rewrite import Builder, pattern, ptr
 from xomp.transforms.threads.libomp import Thread, barrier, locked
 from xomp.transforms.threads.outline import helper_function
 
 
-def lower_barrier(b: Builder, op: omp.BarrierOp) -> None:
+@pattern
+def lower_barrier(op: omp.BarrierOp, b: Builder) -> None:
     barrier(b)
-    erase(op)
+    b.erase(op)
 
 
-def lower_critical(b: Builder, op: omp.CriticalOp) -> None:
+@pattern
+def lower_critical(op: omp.CriticalOp, b: Builder) -> None:
     name = op.critical_name.string_value() if op.critical_name else ""
     with locked(b, name, is_users=True):
         b.inline(op.region)
-    erase(op)
+    b.erase(op)
 
 
-def lower_ordered(b: Builder, op: omp.OrderedRegionOp) -> None:
+@pattern
+def lower_ordered(op: omp.OrderedRegionOp, b: Builder) -> None:
     """The lanes of `simd` need nothing, as a loop with such a region is not told to vectorise."""
     turn = ("__kmpc_ordered", "__kmpc_end_ordered")
     with nullcontext() if op.par_level_simd else Thread(b).between(*turn):
         b.inline(op.region)
-    erase(op)
+    b.erase(op)
 
 
-def lower_masked(b: Builder, op: omp.MaskedOp) -> None:
+@pattern
+def lower_masked(op: omp.MaskedOp, b: Builder) -> None:
     chosen = op.filtered_thread_id or b.const(0, i32)
     with b.if_(b.icmp("eq", b.resize(b.ask_runtime("omp_get_thread_num"), chosen.type), chosen)):
         b.inline(op.region)
-    erase(op)
+    b.erase(op)
 
 
-def lower_single(b: Builder, op: omp.SingleOp) -> None:
+@pattern
+def lower_single(op: omp.SingleOp, b: Builder) -> None:
     thread = Thread(b)
     is_chosen = thread.ask("__kmpc_single")
     with b.if_(b.icmp("ne", is_chosen, 0)):
@@ -52,7 +56,7 @@ def lower_single(b: Builder, op: omp.SingleOp) -> None:
         _broadcast(thread, op, is_chosen)
     elif not op.nowait:
         thread.call("__kmpc_barrier")
-    erase(op)
+    b.erase(op)
 
 
 def _broadcast(thread: Thread, op: omp.SingleOp, is_chosen: SSAValue) -> None:
@@ -71,7 +75,8 @@ def _broadcast(thread: Thread, op: omp.SingleOp, is_chosen: SSAValue) -> None:
     thread.call("__kmpc_copyprivate", size_of(type), table, b.address_of(function), is_chosen)
 
 
-def lower_threadprivate(b: Builder, op: omp.ThreadprivateOp) -> None:
+@pattern
+def lower_threadprivate(op: omp.ThreadprivateOp, b: Builder) -> None:
     """libomp copies the global for each thread, and remembers the copies in a cache of ours."""
     if op.tls_addr.uses:
         variable = _global_at(b, op.sym_addr, op)
@@ -80,7 +85,7 @@ def lower_threadprivate(b: Builder, op: omp.ThreadprivateOp) -> None:
             b.define(cache, ptr)
         request = (op.sym_addr, size_of(variable.global_type), b.address_of(cache))
         op.tls_addr.replace_all_uses_with(Thread(b).ask("__kmpc_threadprivate_cached", *request))
-    erase(op)
+    b.erase(op)
 
 
 def _global_at(b: Builder, address: SSAValue, user: Operation) -> llvm.GlobalOp:

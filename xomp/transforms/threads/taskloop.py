@@ -15,7 +15,7 @@ from xdsl.ir import SSAValue
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.rewrite import Builder
-from xomp.transforms.threads.constructs import building_in, clauses_of, empty_region, erase
+from xomp.transforms.threads.constructs import building_in, clauses_of, empty_region
 from xomp.transforms.threads.iterations import (
     Iterations,
     Range,
@@ -63,7 +63,7 @@ def _construct(b: Builder, kind: type[_Construct], **clauses: Any) -> _Construct
     return op
 
 
-def expand_taskloop(b: Builder, op: omp.TaskloopOp) -> omp.TaskOp:
+def replace_by_tasks(b: Builder, op: omp.TaskloopOp) -> omp.TaskOp:
     """Replaces the taskloop, and gives the task that stands for its body."""
     if op.wrapped is not op.loop_nest:
         raise unsupported("taskloop simd", op)
@@ -87,5 +87,5 @@ def expand_taskloop(b: Builder, op: omp.TaskloopOp) -> omp.TaskOp:
             argument.replace_all_uses_with(copy)
         with building_in(b, task):
             iterations.run(b, part)
-    erase(op)
+    b.erase(op)
     return task

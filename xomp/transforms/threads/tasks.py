@@ -13,8 +13,8 @@ from xdsl.ir import SSAValue
 from xomp.abi.layout import size_of
 from xomp.abi.runtime import TASK, TaskField, TaskFlag
 from xomp.dialects import llvm, omp
-from xomp.rewrite import Builder, Operand, ptr, struct
-from xomp.transforms.threads.constructs import erase, on_entry, replace_inside
+from xomp.rewrite import Builder, Operand, pattern, ptr, struct
+from xomp.transforms.threads.constructs import on_entry, replace_inside
 from xomp.transforms.threads.depend import dependences_of
 from xomp.transforms.threads.libomp import Thread
 from xomp.transforms.threads.outline import Captures, helper_function
@@ -29,7 +29,8 @@ ENTER_IF_DISCARDED = "xomp.enter_if_discarded"
 """Marks a task that starts with a cancellation point, and so can be entered just to clean up."""
 
 
-def lower_task(b: Builder, op: omp.TaskOp) -> None:
+@pattern
+def lower_task(op: omp.TaskOp, b: Builder) -> None:
     join_reductions(b, op)
     unknown_event = _privatize_event(b, op, op.event_handle) if op.event_handle else None
     captures = Captures(op.region)
@@ -81,7 +82,7 @@ def lower_task(b: Builder, op: omp.TaskOp) -> None:
             b.if_else(op.if_expr, defer, run_now)
         else:
             defer()
-    erase(op)
+    b.erase(op)
 
 
 @contextmanager
@@ -126,22 +127,25 @@ def _flags(b: Builder, op: omp.TaskOp) -> Operand:
     return b.select(op.final, b.const(flags | TaskFlag.FINAL, i32), flags) if op.final else flags
 
 
-def lower_taskgroup(b: Builder, op: omp.TaskgroupOp) -> None:
+@pattern
+def lower_taskgroup(op: omp.TaskgroupOp, b: Builder) -> None:
     begin_taskgroup(b, reductions_of(op, b.symbols, "task_reduction"), op.task_reduction_vars)
     b.inline(op.region, op.task_reduction_vars)
     end_taskgroup(b)
-    erase(op)
+    b.erase(op)
 
 
-def lower_taskwait(b: Builder, op: omp.TaskwaitOp) -> None:
+@pattern
+def lower_taskwait(op: omp.TaskwaitOp, b: Builder) -> None:
     with dependences_of(b, op) as dependences:
         if dependences:
             Thread(b).call("__kmpc_omp_taskwait_deps_51", *dependences, int(op.nowait is not None))
         else:
             Thread(b).call("__kmpc_omp_taskwait")
-    erase(op)
+    b.erase(op)
 
 
-def lower_taskyield(b: Builder, op: omp.TaskyieldOp) -> None:
+@pattern
+def lower_taskyield(op: omp.TaskyieldOp, b: Builder) -> None:
     Thread(b).call("__kmpc_omp_taskyield", 0)
-    erase(op)
+    b.erase(op)

@@ -7,7 +7,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
@@ -17,15 +16,12 @@ from xdsl.passes import ModulePass
 from xomp.analysis.reach import Reach, Reaches
 from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.transforms.threads import league
 from xomp.transforms.threads.constructs import (
-    Handlers,
-    apply_handlers,
     constructs_in,
     each_module,
     enclosing,
-    erase,
     exits_of,
     remove_clause,
     wsloop_of,
@@ -46,14 +42,15 @@ def _is_league_of_one(op: omp.TeamsOp, reach: Reach) -> bool:
     return bool(loops) and all(wsloop_of(loop.loop_nest) for loop in loops)
 
 
-def _dissolve_league(b: Builder, op: omp.TeamsOp, reaches: Mapping[Operation, Reach]) -> None:
+@pattern
+def dissolve_league(op: omp.TeamsOp, b: Builder, reaches: Mapping[Operation, Reach]) -> None:
     if not _is_league_of_one(op, reaches[op]):
         return
     league.cut_down_loops(op, reaches[op], b.symbols)
     cores = b.ask_runtime("omp_get_max_threads")
     limit = league.thread_limit(b, op)
     for inner in constructs_in(op):
-        here = Builder.before(inner, b.symbols)
+        here = b.at_op(inner)
         if isinstance(inner, omp.ParallelOp) and enclosing(inner) is op:
             is_loop = inner.attributes.pop("omp.composite", None) is not None
             if inner.num_threads:
@@ -70,7 +67,7 @@ def _dissolve_league(b: Builder, op: omp.TeamsOp, reaches: Mapping[Operation, Re
     else:
         reduce_in_region(b, op)
     b.inline(op.region)
-    erase(op)
+    b.erase(op)
 
 
 def _drop_distribute(b: Builder, op: omp.DistributeOp) -> None:
@@ -78,27 +75,25 @@ def _drop_distribute(b: Builder, op: omp.DistributeOp) -> None:
     if isinstance(wrapped, omp.LoopNestOp):
         # A loop nest needs a wrapper, and this one still deals it all to the only team.
         return
-    b.insert(op.entry_block.detach_op(wrapped))
+    b.take([wrapped])
     if wrapped.wrapped is wrapped.loop_nest:
         wrapped.attributes.pop("omp.composite", None)
-    erase(op)
+    b.erase(op)
 
 
-def _drop_final_barrier(b: Builder, op: omp.ParallelOp, reaches: Mapping[Operation, Reach]) -> None:
+@pattern
+def drop_final_barrier(op: omp.ParallelOp, b: Builder, reaches: Mapping[Operation, Reach]) -> None:
     """Only after a lone loop: tasks, or addresses passed on earlier, may need a thread's stack."""
     if reaches[op].may_make_tasks:
         return
     match [child for child in constructs_in(op) if enclosing(child) is op], exits_of(op.region):
         case [omp.LoopWrapper(), omp.BarrierOp() as last], [exit] if last.next_op is exit:
-            erase(last)
+            b.erase(last)
         case [omp.LoopWrapper() as last], [exit] if last.next_op is exit:
             if wsloop := wsloop_of(last.loop_nest):
                 wsloop.nowait = UnitAttr()
         case _:
             pass
-
-
-_TRIMS = {omp.TeamsOp: _dissolve_league, omp.ParallelOp: _drop_final_barrier}
 
 
 @dataclass(frozen=True)
@@ -110,8 +105,7 @@ class TrimForksPass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for symbols, constructs in each_module(op):
             analysis = Reaches(symbols)
-            reaches = {fork: analysis.of(fork) for fork in constructs if type(fork) in _TRIMS}
-            handlers: Handlers = {
-                kind: partial(trim, reaches=reaches) for kind, trim in _TRIMS.items()
-            }
-            apply_handlers(handlers, constructs, symbols)
+            forks = (each for each in constructs if isinstance(each, omp.TeamsOp | omp.ParallelOp))
+            if reaches := {fork: analysis.of(fork) for fork in forks}:
+                patterns = dissolve_league.given(reaches), drop_final_barrier.given(reaches)
+                apply_patterns(symbols.module, patterns, backwards=True, nested=False)

@@ -12,36 +12,22 @@ from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.rewriting import Cursor
-from xomp.transforms.threads.constructs import constructs_in, replace_inside, whole_loop
-
-_CLAUSES: dict[type, str] = {
-    omp.WsloopOp: "linear_vars",
-    omp.SimdOp: "linear_vars",
-    omp.TaskOp: "event_handle",
-}
+from xomp.rewrite import Builder, apply_patterns, pattern
+from xomp.transforms.threads.constructs import replace_inside, whole_loop
 
 
-def _unbox(op: omp.RegionOp, variable: SSAValue) -> SSAValue:
+def _unbox(b: Builder, op: omp.RegionOp, variable: SSAValue) -> SSAValue:
     box = fir.unwrap_reference(variable.type)
     if not isinstance(box, fir.BoxType):
         return variable
-    before, heap = Cursor(whole_loop(op)), box.element_type
-    descriptor = before.value(fir.LoadOp.build(operands=[variable], result_types=[box]))
-    data = before.value(fir.BoxAddrOp.build(operands=[descriptor], result_types=[heap]))
-    address = before.convert(data, fir.ReferenceType(fir.data_type(box)))
+    before = b.at_op(whole_loop(op))
+    data = before.box_address(before.load(variable))
+    address = before.cast(data, fir.ReferenceType(fir.data_type(box)))
 
     body = op.loop_nest if isinstance(op, omp.LoopWrapper) else op
-    assert body.entry_block.first_op is not None
-    inside = Cursor(body.entry_block.first_op)
-    own = inside.value(
-        fir.AllocaOp.build(
-            operands=[[], []], result_types=[variable.type], properties={"in_type": box}
-        )
-    )
-    operands = [inside.convert(address, heap), None, None, (), None]
-    descriptor = inside.value(fir.EmboxOp.build(operands=operands, result_types=[box]))
-    inside.add(fir.StoreOp.create(operands=(descriptor, own)))
+    inside = b.at_start(body.entry_block)
+    own = inside.alloca(box)
+    inside.store(inside.embox(inside.cast(address, box.element_type), box), own)
     replace_inside(body, variable, own)
     if isinstance(op, omp.TaskOp):
         # A private copy of the handle is made before the handle has its value.
@@ -54,6 +40,17 @@ def _unbox(op: omp.RegionOp, variable: SSAValue) -> SSAValue:
     return address
 
 
+@pattern
+def unbox_linear(op: omp.WsloopOp | omp.SimdOp, b: Builder) -> None:
+    op.set_clause("linear_vars", [_unbox(b, op, each) for each in op.linear_vars])
+
+
+@pattern
+def unbox_event(op: omp.TaskOp, b: Builder) -> None:
+    if op.event_handle:
+        op.set_clause("event_handle", [_unbox(b, op, op.event_handle)])
+
+
 @dataclass(frozen=True)
 class UnboxScalarsPass(ModulePass):
     """Gives `linear` and `detach` the address of a scalar, in place of its descriptor."""
@@ -61,7 +58,4 @@ class UnboxScalarsPass(ModulePass):
     name = "omp-unbox-scalars"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for construct in constructs_in(op):
-            if isinstance(construct, omp.RegionOp) and (clause := _CLAUSES.get(type(construct))):
-                variables = construct.clause(clause)
-                construct.set_clause(clause, [_unbox(construct, each) for each in variables])
+        apply_patterns(op, [unbox_linear, unbox_event])

@@ -17,7 +17,7 @@ from xomp.analysis.unit import anywhere, tell, unit_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, ptr
-from xomp.transforms.threads.constructs import enclosing, erase, exits_of, is_device_code, wsloop_of
+from xomp.transforms.threads.constructs import enclosing, exits_of, is_device_code, wsloop_of
 from xomp.transforms.threads.libomp import Thread, barrier, fetch_and_add
 
 TRANSPARENT = omp.TaskgroupOp | omp.TargetDataOp
@@ -209,6 +209,6 @@ def _meet_at_end(b: Builder, op: omp.ParallelOp, uses_flag: bool) -> Block:
             end.store(end.const(0, i8), _own_flag(end))
         _wait_for_team(end, arrivals, is_complete)
     for exit in normal_exits:
-        Builder.before(exit, b.symbols).br(meet)
-        erase(exit)
+        b.at_op(exit).br(meet)
+        b.erase(exit)
     return meet

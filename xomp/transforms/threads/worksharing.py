@@ -15,8 +15,8 @@ from xdsl.ir import SSAValue
 from xomp.abi.runtime import Schedule, ScheduleModifier
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError, unsupported
-from xomp.rewrite import Builder
-from xomp.transforms.threads.constructs import erase, wrappers_of, wsloop_of
+from xomp.rewrite import Builder, pattern
+from xomp.transforms.threads.constructs import wrappers_of, wsloop_of
 from xomp.transforms.threads.counters import COUNTED, counted_schedule, team_to_count_for
 from xomp.transforms.threads.doacross import dependences
 from xomp.transforms.threads.iterations import Iterations, Range, chunk_size, static_schedule
@@ -37,13 +37,14 @@ _REQUESTS_PER_THREAD = 128
 """Dynamic chunks are taken several at a time, while each thread still gets this many turns."""
 
 
-def lower_loop(b: Builder, nest: omp.LoopNestOp) -> None:
+@pattern
+def lower_loop(nest: omp.LoopNestOp, b: Builder) -> None:
     """Replaces a loop nest and all its wrappers."""
     wrappers, wsloop = wrappers_of(nest), wsloop_of(nest)
     for wrapper in wrappers:
         if not isinstance(wrapper, omp.DistributeOp | omp.WsloopOp | omp.SimdOp):
             raise CompileError(f"{wrapper.name} must be rewritten before this pass", wrapper)
-    b = Builder.before(wrappers[0], b.symbols)
+    b = b.at_op(wrappers[0])
     iterations = Iterations(b, nest)
     part = iterations.whole
     after_each: Callable[[], None] | None = None
@@ -64,7 +65,7 @@ def lower_loop(b: Builder, nest: omp.LoopNestOp) -> None:
         iterations.run(b, part, after_each)
     if wsloop and not wsloop.nowait:
         barrier(b)
-    erase(wrappers[0])
+    b.erase(wrappers[0])
 
 
 @contextmanager

@@ -17,7 +17,7 @@ func.func @copy_by_hand(%dummy: !fir.ref<i32>, %h: i64) {
   %x = fir.declare %dummy {uniq_name = "x"} : (!fir.ref<i32>) -> !fir.ref<i32>
   // CHECK:      omp.single {
   // CHECK-NEXT:   %own = fir.alloca
-  // CHECK-NEXT:   omp.allocate_dir(%own : !fir.ref<i32>) allocator(%h)
+  // CHECK-NEXT:   omp.allocate_dir(%own : !fir.ref<i32>) align(1) allocator(%h)
   omp.single allocate(%h : i64 -> %x : !fir.ref<i32>) {
     %own = fir.alloca i32
     %copy = fir.declare %own {uniq_name = "x"} : (!fir.ref<i32>) -> !fir.ref<i32>
