@@ -33,8 +33,8 @@ GFORTRAN_FAULTS = {
     "it loses a deferred length": lambda use, v: (
         v.type.family == "character" and (v.is_pointer or v.storage == "allocatable")
     ),
-    "a scan corrupts an allocatable": lambda use, v: (
-        "scan" in use.role.name and v.storage == "allocatable"
+    "a scan or `linear` corrupts an allocatable": lambda use, v: (
+        use.role.name.endswith(("scan", "linear")) and v.storage == "allocatable"
     ),
     "`simd` cannot reduce an assumed-shape array": lambda use, v: (
         use.site.has("simd") and "reduction" in use.role.clause and v.storage == "assumed"
