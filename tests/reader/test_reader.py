@@ -11,6 +11,7 @@ from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import print_module, read_module, verify_module
 from xomp.dialects.text import limits
 from xomp.frontend.emit import emit_fir
+from xomp.frontend.trim import trim_unused
 
 PROGRAM = """
 use omp_lib
@@ -25,8 +26,8 @@ end
 """
 
 
-def load(text, **options):
-    module = read_module(text, "in.mlir", **options)
+def load(text, *, trim=False):
+    module = read_module(trim_unused(text) if trim else text, "in.mlir")
     verify_module(module)
     return module
 

@@ -15,6 +15,7 @@ from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import BlockArgument, Operation, SSAValue
 from xdsl.traits import IsTerminator
 
+from xomp.abi.names import is_mangled
 from xomp.analysis.call_graph import callee_of, callees
 from xomp.analysis.places import ANY_TARGET, ANYWHERE, Access, Content, Places, Trait
 from xomp.analysis.structure import children, defined_in, descendants, is_pure
@@ -140,7 +141,7 @@ class Effects:
         element = fir.scalar_type(recipe.properties["type"])
         is_plain = Content.of(element) is Content.NUMBER or isinstance(element, fir.CharacterType)
         called = callees(descendants(recipe))
-        return any(not is_plain or name.startswith("_Q") for name in called)
+        return any(not is_plain or is_mangled(name) for name in called)
 
     def _call(self, op: fir.CallOp) -> Effect:
         callee = self.places.symbols.by_name.get(callee_of(op))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from xdsl.ir import Operation
 
 from xomp.abi import offload, runtime
+from xomp.abi.names import is_mangled
 from xomp.analysis.call_graph import INDIRECT, CallGraph, callee_of, reachable
 from xomp.analysis.reach import is_mathematics
 from xomp.analysis.structure import users
@@ -79,6 +80,6 @@ def reached_from_entries(graph: CallGraph) -> set[str]:
         function
         for name, function in graph.functions.items()
         if isinstance(function, llvm.FuncOp) and function.linkage.linkage.data == "external"
-        if name != "main" and not name.startswith("_Q")
+        if name != "main" and not is_mangled(name)
     )
     return led_to(graph, [*named, *escaping(graph)])

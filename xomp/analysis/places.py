@@ -23,6 +23,7 @@ from xdsl.dialects.builtin import AnyFloat, ComplexType, IntegerType, ModuleOp
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
 from xomp.abi.layout import size_of
+from xomp.abi.names import is_mangled
 from xomp.analysis.addresses import Link, binding_of, flags_of, held_in, link_of
 from xomp.analysis.structure import descendants, functions, users
 from xomp.dialects import fir, omp
@@ -173,7 +174,7 @@ class Places:
         if op.storage and not place.path and not fir.has_dynamic_size(type):
             start = op.storage_offset.value.data if op.storage_offset else 0
             place = place.into(Step(None, start, start + size_of(type)))
-        traits = Trait.NAMED if name.startswith("_Q") else Trait.NONE
+        traits = Trait.NAMED if is_mangled(name) else Trait.NONE
         for flag in flags & _TRAITS.keys():
             traits |= _TRAITS[flag]
         return place.having(traits)

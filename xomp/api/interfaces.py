@@ -4,7 +4,6 @@ A function's type says how an argument is passed. Only the `fir.declare` of a du
 and the formulas of its extents.
 """
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -26,12 +25,11 @@ from xdsl.ir import Attribute, SSAValue
 from xdsl.utils.hints import isa
 
 from xomp.abi import layout
-from xomp.abi.names import link_name, source_name
+from xomp.abi.names import ENTRY_POINTS, PROCEDURE, link_name, source_name
 from xomp.analysis.formulas import Formula, formula_of
 from xomp.dialects import fir, llvm
 from xomp.dialects.fir import FortranVariableFlags as Flag
 
-_FORTRAN_PROCEDURE = re.compile(r"_Q(?:M([^A-Z]+)(?:S[^A-Z]+)*)?P([^A-Z]+)")
 _REALS = {"f16": "e", "f32": "f", "f64": "d", "f80": "g"}
 _COMPLEXES = {"f32": "F", "f64": "D", "f80": "G"}
 ANY_STRING = np.dtype("S")
@@ -105,13 +103,13 @@ def read_interfaces(module: ModuleOp) -> list[Interface]:
     return [
         _interface(function)
         for function in functions
-        if function.body.blocks and function.sym_name.data not in ("main", "_QQmain")
+        if function.body.blocks and function.sym_name.data not in ENTRY_POINTS
     ]
 
 
 def _interface(function: func.FuncOp | llvm.FuncOp) -> Interface:
     symbol = function.sym_name.data
-    parts = _FORTRAN_PROCEDURE.fullmatch(symbol)
+    parts = PROCEDURE.fullmatch(symbol)
     known = Interface(
         ".".join(filter(None, parts.groups())) if parts else symbol, link_name(symbol)
     )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from xomp.abi.names import TYPE_DESCRIPTION_GLOB
 from xomp.backend.tools import ToolError, run_tool, scratch_folder
 
 SYSTEM_LIBRARIES = ("-Wl,--as-needed", "-lm", "-latomic")
@@ -87,7 +88,7 @@ def runtime_arguments(runtimes: Runtimes) -> list[str | Path]:
         *("-Wl,--no-as-needed", runtimes.openmp, "-Wl,--as-needed", runtimes.offload),
         *("-Xlinker", f"-rpath={runtimes.offload.parent}"),
         # A CPU image's constants may point to the description of a type that only the host has.
-        "-Wl,--export-dynamic-symbol=_Q*EXdtX*",
+        f"-Wl,--export-dynamic-symbol={TYPE_DESCRIPTION_GLOB}",
         "-Wl,--gc-sections,--allow-shlib-undefined",
         *SYSTEM_LIBRARIES,
     ]

@@ -15,6 +15,7 @@ from xdsl.dialects.llvm import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from xomp.abi import offload
+from xomp.abi.names import ENTRY_POINTS
 from xomp.checker.diagnosis import Diagnosis
 from xomp.checker.runtime import RuntimeCalls
 from xomp.checker.shadow import (
@@ -295,4 +296,4 @@ def _follows_one_of(load: Operation, stores: set[Operation]) -> bool:
 
 def _is_in_main_program(op: Operation | None) -> bool:
     function = op.parent_op() if op else None
-    return isinstance(function, FuncOp) and function.sym_name.data in ("_QQmain", "main")
+    return isinstance(function, FuncOp) and function.sym_name.data in ENTRY_POINTS

@@ -15,7 +15,6 @@ from xomp.dialects.diagnostics import CompileError, Place
 from xomp.dialects.omp.list_items import note_list_items
 from xomp.dialects.text.limits import MAX_INPUT_BYTES, PYTHON_FRAMES
 from xomp.dialects.text.operations import OperationParser
-from xomp.dialects.text.trim import trim_unused
 from xomp.dialects.verifier import verify_module
 
 __all__ = ["parse_module", "print_module", "read_module", "verify_module"]
@@ -61,18 +60,11 @@ def parse_module(
             gc.enable()
 
 
-def read_module(
-    text: str | bytes, filename: str, context: Context | None = None, *, trim: bool = False
-) -> ModuleOp:
-    """Parse either syntax, without verifying. Raises `CompileError`.
-
-    With `trim`, unused module constants and builtin type descriptors from Flang are not parsed.
-    """
+def read_module(text: str | bytes, filename: str, context: Context | None = None) -> ModuleOp:
+    """Parse either syntax, without verifying. Raises `CompileError`."""
     if len(text) <= MAX_INPUT_BYTES and not text.strip():
         raise CompileError("the file is empty", Place(filename, 1, 1))
     try:
-        if trim:
-            text = trim_unused(_decode(text, filename))
         return parse_module(text, filename, context or make_context())
     except ParseError as error:
         message = " ".join(error.msg.split())

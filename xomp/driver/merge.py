@@ -13,6 +13,7 @@ from xdsl.dialects.llvm import LinkageAttr
 from xdsl.ir import Attribute, Operation
 
 from xomp.abi.layout import size_of
+from xomp.abi.names import ENTRY_POINTS
 from xomp.dialects.diagnostics import CompileError, place_of
 from xomp.dialects.omp import ClauseRequiresAttr
 from xomp.dialects.symbols import symbol_name
@@ -94,7 +95,7 @@ def _resolve(name: str, first: Operation, second: Operation) -> Operation:
     """Erase the weaker of two symbols, and give the other."""
     if claim_of(first) == claim_of(second) == Claim.DEFINITION:
         shown = second.attributes.get("fir.bindc_name", StringAttr(name))
-        what = "a main program" if name in ("_QQmain", "main") else str(shown).replace('"', "'")
+        what = "a main program" if name in ENTRY_POINTS else str(shown).replace('"', "'")
         raise CompileError(f"{what} is already defined, at {place_of(first)}", second)
     winner, loser = sorted(
         (first, second),

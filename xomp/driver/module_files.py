@@ -4,20 +4,18 @@ The second holds the unit's offers, so that a kernel can import them as soon as 
 only saves time: the link checks every import against the objects.
 """
 
-import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from xomp.abi.names import NAMED_CONSTANT, module_name
 from xomp.driver.imports import Finder
 from xomp.driver.outputs import write_output
 from xomp.driver.record import BINDING, Offers
 
 _OFFERS_SUFFIX = ".xomp"
-_HOME = re.compile(r"_QM([^A-Z]+)")
-_SCALAR_CONSTANT = re.compile(r"_Q\w*EC.*")
 
 ModuleFiles = Mapping[str, bytes | None]
 """By file name. None stands for a file that must not exist."""
@@ -47,7 +45,7 @@ def _are_worth_a_file(offers: Offers) -> bool:
     """Flang folds scalar constants, which most modules have."""
     offered = ((name, piece.text) for name, piece in offers.pieces.items() if piece.is_offered)
     return bool(offers.extensions) or any(
-        not _SCALAR_CONSTANT.fullmatch(name) or "!fir." in text for name, text in offered
+        not NAMED_CONSTANT.fullmatch(name) or "!fir." in text for name, text in offered
     )
 
 
@@ -74,8 +72,8 @@ def finder(folders: Sequence[Path], used: Sequence[str], own: Sequence[str]) -> 
 
     def find(want: str) -> list[Offers]:
         # A `bind(C)` name, or an extension of a type, may be from any module.
-        home = None if BINDING in want else _HOME.match(want)
-        modules = (name for name in ([home[1]] if home else used) if name not in own)
+        home = None if BINDING in want else module_name(want)
+        modules = (name for name in ([home] if home else used) if name not in own)
         return list({id(each): each for each in map(offers_of, modules) if each}.values())
 
     return find

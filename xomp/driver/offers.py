@@ -7,7 +7,15 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from xomp.abi.names import is_in_c_library, link_name, type_description_name
+from xomp.abi.names import (
+    SYSTEM_PROCEDURE,
+    TYPE_TABLE,
+    is_in_c_library,
+    link_name,
+    module_name,
+    saving_procedure,
+    type_description_name,
+)
 from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import fir, omp
 from xomp.dialects.reader import print_module
@@ -18,11 +26,7 @@ from xomp.driver.record import ANY_POINTED_TO, BINDING, Extension, Offers, Piece
 
 DECLARE_TARGET = "omp.declare_target"
 
-_TYPE_TABLE = re.compile(r"_Q.*E\.\w+\..*")
-_SYSTEM = re.compile(r"(_Fortran|_QM(__|iso_|ieee_|omp_lib)|omp_|kmp_|__kmpc_|llvm\.).*")
 _MENTION = re.compile(r'@"?([\w.$-]+)|!fir\.type<([\w.$]+)')
-_DEFINING_MODULE = re.compile(r"_QM([^A-Z]+)")
-_SAVED_LOCAL = re.compile(r"(_Q\w*)F([^A-Z]+)(?:B\d+)?E[^A-Z]+")
 
 
 def _is_defined(op: Operation) -> bool:
@@ -34,14 +38,14 @@ def _is_variable(op: Operation) -> bool:
 
 
 def _is_type_table(op: Operation) -> bool:
-    return bool(_TYPE_TABLE.fullmatch(symbol_name(op) or ""))
+    return bool(TYPE_TABLE.fullmatch(symbol_name(op) or ""))
 
 
 def _is_system(op: Operation) -> bool:
     name = symbol_name(op) or ""
     if isinstance(op, func.FuncOp) and ("fir.runtime" in op.attributes or is_in_c_library(name)):
         return True
-    return bool(_SYSTEM.fullmatch(name))
+    return bool(SYSTEM_PROCEDURE.fullmatch(name))
 
 
 def _is_used(value: SSAValue) -> bool:
@@ -181,8 +185,7 @@ class Interface:
 
     def _marker_of_owner(self, variable: Operation) -> Attribute | None:
         """A procedure with maps runs on the host, so its saved variables are the host's."""
-        parts = _SAVED_LOCAL.fullmatch(symbol_name(variable) or "")
-        owner = self._symbols.by_name.get(f"{parts[1]}P{parts[2]}") if parts else None
+        owner = self._symbols.by_name.get(saving_procedure(symbol_name(variable) or "") or "")
         return None if owner in self._maps else self._roots[0].attributes[DECLARE_TARGET]
 
     def offers(self, modules: Iterable[str]) -> Offers:
@@ -206,8 +209,8 @@ class Interface:
 
     def _extensions(self, modules: set[str]) -> Iterator[tuple[str, Extension]]:
         for name, info in self._symbols.by_name.items():
-            home = _DEFINING_MODULE.match(name)
-            if not isinstance(info, fir.TypeInfoOp) or (home and home[1] not in modules):
+            home = module_name(name)
+            if not isinstance(info, fir.TypeInfoOp) or (home and home not in modules):
                 continue
             ancestors, parent = [name], info
             while isinstance(parent, fir.TypeInfoOp) and parent.parent_type:

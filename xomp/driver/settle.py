@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from io import BytesIO
 
-from xomp.abi.names import IS_OURS, MAY_UNMAP_FOR_OTHERS
+from xomp.abi.names import IS_OURS, MAY_UNMAP_FOR_OTHERS, is_mangled
 from xomp.backend.tools import ToolError
 from xomp.driver import cache
 from xomp.driver.imports import Imports, find_imports
@@ -125,7 +125,7 @@ def host_only_among(missing: list[str], unit: Record, defined: Container[str] = 
     return [
         name
         for name in missing
-        if unit.is_strict or name in defined or name.startswith("_Q") or name.endswith("_")
+        if unit.is_strict or name in defined or is_mangled(name) or name.endswith("_")
     ]
 
 

@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import ModuleOp, NoneAttr, StringAttr
 
 from xomp.abi import offload
 from xomp.abi.layout import size_of
-from xomp.abi.names import NO_DEVICE_VERSION, POINTED_TO, link_name
+from xomp.abi.names import NO_DEVICE_VERSION, POINTED_TO, is_mangled, link_name
 from xomp.analysis import unit
 from xomp.analysis.modules import shares_memory
 from xomp.backend import cuda
@@ -161,7 +161,7 @@ def _agree_on_common_blocks(module: ModuleOp) -> None:
         if not isinstance(block, fir.GlobalOp) or block.constant:
             continue
         name, claim = link_name(block.sym_name.data), claim_of(block)
-        if name.startswith("_Q") or claim not in (Claim.TENTATIVE, Claim.DEFINITION):
+        if is_mangled(name) or claim not in (Claim.TENTATIVE, Claim.DEFINITION):
             continue
         size = INITIALISED_SIZE if claim is Claim.DEFINITION else COMMON_SIZE
         unit.tell(module, size.format(name), values=[str(size_of(block.type))])

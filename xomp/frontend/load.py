@@ -5,6 +5,7 @@ from collections import defaultdict
 from xdsl.context import Context
 from xdsl.dialects.builtin import ArrayAttr, FileLineColLoc, IntAttr, ModuleOp, StringAttr
 
+from xomp.abi.names import procedure_name
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import place_of
 from xomp.dialects.reader import read_module, verify_module
@@ -12,10 +13,11 @@ from xomp.frontend.audit import audit
 from xomp.frontend.emit import Emitted
 from xomp.frontend.repairs import repair
 from xomp.frontend.tree import Directive
+from xomp.frontend.trim import trim_unused
 
 
 def load(emitted: Emitted, name: str, context: Context, *, trim: bool = True) -> ModuleOp:
-    module = read_module(emitted.fir, name, context, trim=trim)
+    module = read_module(trim_unused(emitted.fir) if trim else emitted.fir, name, context)
     ops_of: dict[Directive, list[omp.OpenMPOp]] = defaultdict(list)
     for op in module.walk() if emitted.directives else ():
         place = place_of(op.location) if isinstance(op, omp.OpenMPOp) else None
@@ -32,7 +34,7 @@ def load(emitted: Emitted, name: str, context: Context, *, trim: bool = True) ->
                 op.location = FileLineColLoc(StringAttr(place.path), *numbers)
     for mark, values in emitted.marks.items():
         module.attributes[f"xomp.{mark}"] = ArrayAttr(map(StringAttr, values))
-    if emitted.directives or emitted.marks or "_QPxomp_" in emitted.fir:
+    if emitted.directives or emitted.marks or procedure_name("xomp_") in emitted.fir:
         repair(module)
     verify_module(module)
     return module

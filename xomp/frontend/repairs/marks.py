@@ -3,6 +3,7 @@
 from xdsl.dialects.builtin import ArrayAttr, StringAttr
 from xdsl.ir import Operation
 
+from xomp.abi.names import procedure_name
 from xomp.dialects import fir
 
 
@@ -17,4 +18,4 @@ def take_mark(op: Operation, name: str) -> list[str] | None:
 def is_marker(op: Operation, name: str) -> bool:
     """Whether an op is a call that `marker_call` wrote."""
     callee = op.callee if isinstance(op, fir.CallOp) else None
-    return callee is not None and callee.root_reference.data == f"_QPxomp_{name}"
+    return callee is not None and callee.root_reference.data == procedure_name(f"xomp_{name}")

@@ -13,6 +13,7 @@ from xdsl.dialects.builtin import IntegerAttr, NoneType, UnitAttr, i8, i32
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import NoMemoryEffect
 
+from xomp.abi.names import GLOBAL_SCOPE
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.lookup import lookup_symbol
@@ -147,7 +148,7 @@ class Recipe:
         type = self.element
         is_text = isinstance(type, fir.CharacterType)
         dummy = fir.BoxCharType(type.kind) if is_text else fir.ReferenceType(type)
-        return self._external(f"_Q{self.scope}{name}", (dummy, dummy))
+        return self._external(GLOBAL_SCOPE + self.scope + name, (dummy, dummy))
 
     def _runtime(self, name: str) -> func.FuncOp:
         found = self.symbols.by_name.get(name)

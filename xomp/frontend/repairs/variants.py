@@ -10,6 +10,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 
 from xomp.abi.calls import HOST_ONLY
+from xomp.abi.names import MAIN_PROGRAM, procedure_name
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.frontend.repairs.marks import take_mark
@@ -17,7 +18,7 @@ from xomp.frontend.selectors import HOST, Context, Device, constructs_of, ranked
 from xomp.frontend.variant_table import Variant
 from xomp.rewrite import apply_patterns, pattern
 
-_MARKER = re.compile(r"_QPxomp_dispatch(\d+)")
+_MARKER = re.compile(procedure_name(r"xomp_dispatch(\d+)"))
 _NOT_THE_USERS = ("_Fortran", "llvm.")
 _LOGICAL = fir.LogicalType(4)
 
@@ -64,7 +65,7 @@ def choose_variants(module: ModuleOp) -> None:
             return best[: last + 1]
 
         on_host = on_device = choices(around, HOST)
-        if "target" in around or names[0] != "_QQmain":
+        if "target" in around or names[0] != MAIN_PROGRAM:
             inside = around if "target" in around else ["target", *around]
             on_device = choices(inside, Device(device, arch or None))
         if on_host or on_device:

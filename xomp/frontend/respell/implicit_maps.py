@@ -3,6 +3,7 @@
 import re
 from itertools import takewhile
 
+from xomp.abi.names import GLOBAL_SCOPE
 from xomp.frontend.compound import peel
 from xomp.frontend.edit import declare, rename, replace
 from xomp.frontend.respell.implicit_sharing import blocks_with_constructs
@@ -104,7 +105,7 @@ def map_unlisted_strings(directive: Directive, source: Source) -> None:
         _defer_defaults(directive, {})
 
 
-@rule("target", symptom=r'"omp\.target"\(.*@_QM\w+_firstprivate_box_')
+@rule("target", symptom=rf'"omp\.target"\(.*@{GLOBAL_SCOPE}M\w+_firstprivate_box_')
 def map_passed_on_arrays(directive: Directive, source: Source) -> None:
     """Flang takes an array that one module has from another for a scalar, so `firstprivate`."""
     if not directive.named("defaultmap"):

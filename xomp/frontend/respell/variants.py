@@ -3,6 +3,7 @@
 import re
 from typing import TypeGuard
 
+from xomp.abi.names import GLOBAL_SCOPE, MAIN_PROGRAM, procedure_name
 from xomp.frontend.duplicate import copies
 from xomp.frontend.edit import Code, build, declare, dissolve, marker_call, replace
 from xomp.frontend.respell.choice import branches, offload_device, read_selector, use_of_routines
@@ -78,7 +79,7 @@ def _procedure(name: str, scope: Scope, directive: Directive, source: Source) ->
 def _prefix(scope: Scope) -> str:
     """How Flang's names for the procedures in a scope start."""
     if scope.kind == "Global" or scope.parent is None:
-        return "_Q"
+        return GLOBAL_SCOPE
     if scope.kind == "Module":
         return f"{_prefix(scope.parent)}{'S' if scope.parent.kind == 'Module' else 'M'}{scope.name}"
     return f"{_prefix(scope.parent)}F{'' if scope.kind == 'MainProgram' else scope.name}"
@@ -88,13 +89,13 @@ def _name_in_ir(symbol: Symbol) -> str:
     if label := symbol.detail("bindName").split():
         return label[0]
     is_external = "EXTERNAL" in symbol.attributes
-    return f"{'_Q' if is_external else _prefix(symbol.scope)}P{symbol.name}"
+    return procedure_name(symbol.name, GLOBAL_SCOPE if is_external else _prefix(symbol.scope))
 
 
 def _unit_in_ir(unit: Unit, source: Source) -> str:
     outer = source.scope_at(unit).parent
     symbol = outer.lookup(unit.name) if outer and unit.kind != "program" else None
-    return _name_in_ir(symbol) if symbol else "_QQmain"
+    return _name_in_ir(symbol) if symbol else MAIN_PROGRAM
 
 
 def _define_condition(condition: str, directive: Directive, owner: Unit, source: Source) -> str:
@@ -122,7 +123,7 @@ def _define_condition(condition: str, directive: Directive, owner: Unit, source:
     if isinstance(home, Unit) and not has_contains and not ends_in_contains:
         function.insert(0, "contains")
     home.adopt([*home.body, *build(directive, function)])
-    return f"{_prefix(outer) if outer else '_Q'}P{name}"
+    return procedure_name(name, _prefix(outer) if outer else GLOBAL_SCOPE)
 
 
 def _is_statement(node: Node, pattern: str) -> TypeGuard[Statement]:

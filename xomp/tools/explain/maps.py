@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,14 +9,14 @@ from xdsl.ir import Attribute, SSAValue
 
 from xomp.abi import layout
 from xomp.abi.map_types import MODIFIERS, MOTION, MapType
-from xomp.abi.names import source_name
+from xomp.abi.names import DEFAULT_MAPPER, mapper_name
 from xomp.analysis.addresses import stored_value
 from xomp.analysis.designators import designator
 from xomp.analysis.formulas import Formula, formula_of
 from xomp.analysis.map_tree import MapNode, clauses_of, read_trees
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.lookup import lookup_symbol
-from xomp.dialects.symbols import symbol_name
+from xomp.dialects.symbols import module_of, symbol_name
 from xomp.transforms.maps.entries import map_type_of
 
 _ONE = Formula.of(1)
@@ -117,19 +116,12 @@ def _name_of(address: SSAValue) -> str:
 
 def _mapper_name(mapper: omp.DeclareMapperOp) -> str:
     symbol = mapper.sym_name.data
-    if symbol.endswith("_omp_default_mapper"):
+    if symbol.endswith(DEFAULT_MAPPER):
         return "default"
     if ".deep" in symbol:
         return "(deep copy)"
-    if not symbol.startswith("_QQ"):
-        return symbol
-    # Flang puts nothing between the scope's name and the mapper's, so look for a scope that fits.
-    module = mapper.get_toplevel_object()
-    names = [symbol_name(op) or "" for op in module.walk() if op.parent_op() is module]
-    scopes = re.findall("[MSFP]([^A-Z]+)", "X".join([*names, str(mapper.type)]))
-    tail = source_name(symbol)
-    rests = [tail.removeprefix(scope) for scope in scopes if not symbol.startswith("_QQF" + tail)]
-    return min(filter(None, rests), key=len, default=tail)
+    names = (symbol_name(op) or "" for op in module_of(mapper).ops)
+    return mapper_name(symbol, [*names, str(mapper.type)])
 
 
 def _size(node: MapNode) -> Formula | None:

@@ -15,6 +15,7 @@ from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.traits import IsTerminator, NoMemoryEffect
 
+from xomp.abi.names import DEFAULT_MAPPER
 from xomp.analysis.call_graph import CallGraph
 from xomp.analysis.structure import descendants
 from xomp.dialects import fir, llvm
@@ -47,7 +48,7 @@ def _is_root(op: Operation) -> bool:
             is_defined = op.initVal is not None or bool(op.region.blocks)
             is_local = op.linkName is not None and op.linkName.data in _DISCARDABLE_LINKAGES
             return (is_defined and not is_local) or "omp.declare_target" in op.attributes
-        case _ if (symbol_name(op) or "").endswith("_omp_default_mapper"):
+        case _ if (symbol_name(op) or "").endswith(DEFAULT_MAPPER):
             return True  # It applies to components of its type without being named.
         case _:
             return op.name not in _RECIPES and not isinstance(op, fir.TypeInfoOp)

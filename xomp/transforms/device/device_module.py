@@ -1,6 +1,5 @@
 """The nested module of device code: the closure of what the target regions refer to."""
 
-import re
 from functools import cache, cached_property
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr, i32
@@ -8,7 +7,15 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from xomp.abi import offload
 from xomp.abi.calls import HOST_ONLY
-from xomp.abi.names import POINTED_TO, link_name
+from xomp.abi.names import (
+    POINTED_TO,
+    STATIC_VARIABLE,
+    TYPE_DESCRIPTION,
+    link_name,
+    procedure_name,
+    saving_procedure,
+    scope_inside,
+)
 from xomp.analysis.call_graph import CallGraph
 from xomp.analysis.modules import device_module_of, shares_memory
 from xomp.analysis.structure import descendants
@@ -21,11 +28,6 @@ from xomp.transforms.stage import Device
 
 DECLARE_TARGET = "omp.declare_target"
 
-# Flang's names for a module's variables, the main program's, and a common block; for a procedure's
-# saved variables; and for the description of a derived type, which `select type` knows by address.
-_HOST_VARIABLE = re.compile(r"_Q(([MS][a-z0-9_]+)+|F(B\d+)?)E[a-z0-9_]+|\w+_|__BLNK__")
-_SAVED_LOCAL = re.compile(r"(?P<scope>_Q\w*)F(?P<procedure>[a-z0-9_]+)(B\d+)?E[a-z0-9_]+")
-TYPE_DESCRIPTION = re.compile(r"_Q.*E[.X]dt[.X].*")
 
 QUERIES = {
     "omp_is_initial_device": None,
@@ -98,9 +100,9 @@ class Closure:
             return not is_defined and self.device == "cpu"
         if clause := self.capture_clause(name):
             return clause == omp.DeclareTargetCaptureClause.LINK or self.unified or not is_defined
-        if is_defined and (saved := _SAVED_LOCAL.fullmatch(name)):
-            return self._is_host_procedure(saved["scope"], saved["procedure"])
-        return bool(_HOST_VARIABLE.fullmatch(name)) or not is_defined
+        if is_defined and (procedure := saving_procedure(name)):
+            return self._is_host_procedure(procedure)
+        return bool(STATIC_VARIABLE.fullmatch(name)) or not is_defined
 
     def _is_common(self, name: str) -> bool:
         """Each unit that has such a block offers the device a copy, and the runtime takes one."""
@@ -117,14 +119,15 @@ class Closure:
             return clause != omp.DeclareTargetCaptureClause.LINK and not self.unified
         return not self.is_linked(name)
 
-    def _stays_on_host(self, scope: str, procedure: str) -> bool:
+    def _stays_on_host(self, procedure: str) -> bool:
         """Otherwise the device has its own copy of the procedure's saved variables."""
-        name = link_name(f"{scope}P{procedure}")
+        name = link_name(procedure)
         if name not in self.host:
             return False
         if any(isinstance(op, omp.MapClause) for op in self.host[name].walk()):
             return True
-        has_internal = any(each.startswith(f"{scope}F{procedure}P") for each in self.host.by_name)
+        inside = procedure_name("", scope_inside(procedure))
+        has_internal = any(each.startswith(inside) for each in self.host.by_name)
         return has_internal and not self.capture_clause(name)
 
     def resident_variables(self) -> list[str]:

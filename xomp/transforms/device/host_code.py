@@ -11,7 +11,7 @@ from itertools import filterfalse
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Block, Operation
 
-from xomp.abi.names import NO_DEVICE_VERSION
+from xomp.abi.names import BINDING_TABLE, NO_DEVICE_VERSION, TYPE_DESCRIPTION, USERS_PROCEDURE
 from xomp.analysis.call_graph import CallGraph, evident_callee, reachable
 from xomp.analysis.unit import procedures_that
 from xomp.dialects import llvm
@@ -20,7 +20,6 @@ from xomp.dialects.symbols import Symbols, symbol_name
 from xomp.rewrite import Builder, ptr
 from xomp.transforms.device.device_module import (
     QUERIES,
-    TYPE_DESCRIPTION,
     Closure,
     DeviceModule,
     device_ops,
@@ -29,11 +28,9 @@ from xomp.transforms.device.device_module import (
 from xomp.transforms.device.pointer_calls import pointed_to, unknown_callees
 from xomp.transforms.inline_runtime.routine import FATAL_ERROR
 
-_FORTRAN_PROCEDURE = re.compile(r"_QM(?!__|iso_|ieee_|omp_lib).*|(?!_|omp_|kmp_)\w+_")
 _CALLS_BINDINGS = re.compile(
     r"_FortranA(Destroy$|Finalize|Assign|\w+Deallocate|MoveAlloc|io\w+DerivedType).*"
 )
-_BINDING_TABLE = re.compile(r"_Q.*E[.X]v[.X].*")
 _NO_SOURCE = "'{}' has no device version, since it is not in the sources given"
 _NOT_DECLARED = (
     "'{}' has no device version for the kernel at {}: "
@@ -52,7 +49,7 @@ def _is_foreign(op: Operation | None) -> bool:
     """Whether this is a Fortran procedure from an object or a library."""
     if not isinstance(op, llvm.FuncOp) or op.body.blocks:
         return False
-    return _FORTRAN_PROCEDURE.fullmatch(op.sym_name.data) is not None
+    return USERS_PROCEDURE.fullmatch(op.sym_name.data) is not None
 
 
 def _direct_calls(root: Operation, symbols: Symbols) -> Iterator[tuple[Operation, str]]:
@@ -69,7 +66,7 @@ def _special_procedures(types: Sequence[str], graph: CallGraph) -> list[str]:
     """What flang-rt calls for these types and their components: `final`, assignment, I/O."""
 
     def after(op: Operation) -> list[Operation]:
-        is_end = isinstance(op, llvm.FuncOp) or _BINDING_TABLE.fullmatch(symbol_name(op) or "")
+        is_end = isinstance(op, llvm.FuncOp) or BINDING_TABLE.fullmatch(symbol_name(op) or "")
         return [] if is_end else graph.named_in(op)
 
     found = reachable((graph.symbols[name] for name in types), after)

@@ -1,18 +1,15 @@
 """Which calls go through a pointer, and which procedures such a pointer may hold."""
 
-import re
 from collections.abc import Iterator
 
 from xdsl.ir import Attribute, Block, Operation, Use
 
+from xomp.abi.names import TYPE_TABLE
 from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import llvm
 from xomp.dialects.symbols import symbol_name
 
 Signature = tuple[tuple[Attribute, ...], tuple[Attribute, ...]]
-
-_TYPE_TABLE = re.compile(r"_Q.*E[.X]\w+[.X].*")
-"""What Flang makes to describe a derived type, such as the table of its bindings."""
 
 
 def _sources(use: Use, seen: set[Block]) -> Iterator[Use]:
@@ -55,7 +52,7 @@ def pointed_to(graph: CallGraph, *, by_types: bool = False) -> list[llvm.FuncOp]
     kept = {
         function
         for op, function in graph.addresses
-        if by_types or not _TYPE_TABLE.fullmatch(symbol_name(op.parent_op() or op) or "")
+        if by_types or not TYPE_TABLE.fullmatch(symbol_name(op.parent_op() or op) or "")
         if not all(map(_is_callee, op.result.uses))
     }
     return [op for op in graph.symbols.module.ops if isinstance(op, llvm.FuncOp) and op in kept]

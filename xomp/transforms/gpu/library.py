@@ -14,13 +14,13 @@ from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
 
 from xomp.abi import gpu
+from xomp.abi.names import TYPE_DESCRIPTION
 from xomp.analysis.call_graph import evident_callee
 from xomp.analysis.points_to import intrinsic_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, place_of, unsupported
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, Operand, apply_patterns, pattern, ptr
-from xomp.transforms.device.device_module import TYPE_DESCRIPTION
 from xomp.transforms.gpu import maths
 from xomp.transforms.gpu.hardware import ordering, ordering_of
 from xomp.transforms.gpu.program import PLANNED, Program

@@ -16,6 +16,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import llvm_type
+from xomp.abi.names import MAIN_PROGRAM
 from xomp.analysis.call_graph import CallGraph
 from xomp.dialects import fir, omp
 from xomp.dialects.symbols import Symbols
@@ -26,7 +27,6 @@ from xomp.transforms.stage import Device
 
 RUNTIME_PREFIX = "_FortranA"
 HELPER_PREFIX = "xomp.rt."
-_MAIN_PROGRAM = "_QQmain"
 _REPLACEMENTS = (*assignment.REPLACEMENTS, *constructors.REPLACEMENTS, *intrinsics.REPLACEMENTS)
 
 
@@ -45,7 +45,7 @@ def _runs_once(call: Operation) -> bool:
     function = call.parent_op()
     if not isinstance(function, func.FuncOp):
         return False
-    return function.sym_name.data == _MAIN_PROGRAM and call.parent is function.body.first_block
+    return function.sym_name.data == MAIN_PROGRAM and call.parent is function.body.first_block
 
 
 def _write(replacement: Replacement, site: Site, call: fir.CallOp, b: Builder) -> str:

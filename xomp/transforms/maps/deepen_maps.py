@@ -6,7 +6,6 @@ type with neither gets no mapper at all, and any other a mapper that moves the r
 and then follows its allocatables.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,7 +15,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import layout
-from xomp.abi.names import link_name, type_description_name
+from xomp.abi.names import DEFAULT_MAPPER, default_mapper_applies, link_name, type_description_name
 from xomp.analysis.map_tree import (
     FIELD_OFFSETS,
     MOTION,
@@ -33,7 +32,6 @@ from xomp.dialects.symbols import Symbols, symbol_name
 from xomp.rewrite.fir_maps import MapBuilder
 from xomp.transforms.maps.expand_descriptors import DESCRIPTOR_FLAGS
 
-_DEFAULT = "_omp_default_mapper"
 _DEEP = ".deep"
 _SHALLOW = "xomp.shallow"
 """Marks a directive whose records go without their allocatables, which other directives map."""
@@ -55,18 +53,16 @@ def has_allocatables(type: Attribute) -> bool:
 def _is_invented(mapper: omp.DeclareMapperOp) -> bool:
     """Whether Flang made this mapper. Its maps, unlike a user's, are implicit."""
     maps = [op for op in mapper.body.ops if isinstance(op, omp.MapInfoOp)]
-    return mapper.sym_name.data.endswith(_DEFAULT) and all(
+    return mapper.sym_name.data.endswith(DEFAULT_MAPPER) and all(
         ClauseMapFlags.IMPLICIT in op.map_type.data for op in maps
     )
 
 
-def _scope_of(op: Operation) -> str:
-    """The scope around an op, as Flang spells it in a mapper's name: `MphysicsFstep`."""
+def _procedure_of(op: Operation) -> str:
     while (parent := op.parent_op()) is not None and not isinstance(parent, ModuleOp):
         op = parent
     name = op.attributes.get("fir.internal_name")
-    text = getattr(name, "data", None) or symbol_name(op) or ""
-    return "F" if text == "_QQmain" else re.sub("^_QQ?", "", text).replace("P", "F")
+    return getattr(name, "data", None) or symbol_name(op) or ""
 
 
 def _is_scalar(node: MapNode) -> bool:
@@ -109,22 +105,21 @@ class Deepener:
         self.defaults = [
             op
             for op in mappers
-            if op.sym_name.data.endswith(_DEFAULT) and op.sym_name.data not in self.invented
+            if op.sym_name.data.endswith(DEFAULT_MAPPER) and op.sym_name.data not in self.invented
         ]
         self.visible: dict[Attribute, str] = {}
         """The user's default mapper for each type, in the scope being worked on."""
         self.made: dict[tuple[Attribute, frozenset[str]], str] = {}
 
     def enter_scope_of(self, construct: Operation) -> None:
-        scope = _scope_of(construct)
+        procedure = _procedure_of(construct)
         self.visible = {}
         for mapper in sorted(self.defaults, key=lambda op: len(op.sym_name.data)):
-            name = mapper.sym_name.data
-            if isinstance(mapper.type, fir.RecordType):
-                type_name = mapper.type.type_name.rpartition("T")[2]
-                declared_in = name.removeprefix("_QQ").removesuffix(type_name + _DEFAULT)
-                if "F" not in declared_in or scope.startswith(declared_in):
-                    self.visible[mapper.type] = name
+            name, type = mapper.sym_name.data, mapper.type
+            if isinstance(type, fir.RecordType) and default_mapper_applies(
+                name, type.type_name, procedure
+            ):
+                self.visible[type] = name
 
     def is_restricted(self, record: fir.RecordType) -> bool:
         """Whether a user's mapper governs some of the record's own storage."""
@@ -234,7 +229,9 @@ class Deepener:
         for node in list(tree.walk()):
             record = fir.unwrap_sequence(node.op.var_type)
             is_shallow = _SHALLOW in construct.attributes
-            if node.mapper in self.invented or (is_shallow and _DEFAULT in (node.mapper or "")):
+            if node.mapper in self.invented or (
+                is_shallow and DEFAULT_MAPPER in (node.mapper or "")
+            ):
                 node.op.mapper_id = None
             if is_shallow:
                 continue

@@ -7,6 +7,8 @@ a file. This works on Flang's generic syntax, changes no other text, and keeps l
 import re
 from collections import Counter
 
+from xomp.abi.names import BUILTIN_MODULES
+
 _VALUE = re.compile(r"%\d+")
 _CONSTANT = re.compile(
     r'(%\d+) = "fir\.address_of"\(\) <\{symbol = @[\w.]+\}> : [^\n]*\n'
@@ -17,9 +19,8 @@ _DECLARATION = re.compile(
     r'\n  "fir\.global"\(\) <\{constant, sym_name = "[\w.]+", symref = (@[\w.]+), [^\n]*'
     r"\n  \}\) : [^\n]*"
 )
-_BUILTIN_PREFIX = "_QM__fortran_"
 _BUILTIN_TYPE_INFO = re.compile(
-    r'\n  "fir\.(?:global|type_info)"\(\) <\{[\w", =]*?sym_name = "' + _BUILTIN_PREFIX + r"[^\n]*"
+    r'\n  "fir\.(?:global|type_info)"\(\) <\{[\w", =]*?sym_name = "' + BUILTIN_MODULES + r"[^\n]*"
     r"(?:\n  (?!\}\))[^\n]*)*+\n  \}\) : [^\n]*"
 )
 
@@ -38,4 +39,4 @@ def trim_unused(text: str) -> str:
     text = _DECLARATION.sub(lambda op: _blank(op) if symbols[op[1]] == 1 else op[0], text)
     # Descriptors of the builtin types are found by name, so they go only if nothing mentions one.
     without_builtins = _BUILTIN_TYPE_INFO.sub(_blank, text)
-    return text if _BUILTIN_PREFIX in without_builtins else without_builtins
+    return text if BUILTIN_MODULES in without_builtins else without_builtins
