@@ -6,6 +6,7 @@ what it adds, and `merge` puts it in the place of its base in a new `Dialect`.
 
 # pyright: reportPrivateUsage=false
 
+from abc import ABCMeta
 from collections.abc import Collection, Generator, Iterable, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -87,6 +88,13 @@ def rare_extension(cls: type[OpT]) -> type[OpT]:
 
     cls.__post_init__ = settle
     return extension(cls)
+
+
+class ByInheritance(ABCMeta):
+    """Makes `isinstance` quick, by ignoring classes that were merely registered as subclasses."""
+
+    __instancecheck__ = type.__instancecheck__
+    __subclasscheck__ = type.__subclasscheck__
 
 
 class Unsealed:

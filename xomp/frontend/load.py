@@ -36,5 +36,5 @@ def load(emitted: Emitted, name: str, context: Context, *, trim: bool = True) ->
         module.attributes[f"xomp.{mark}"] = ArrayAttr(map(StringAttr, values))
     if emitted.directives or emitted.marks or procedure_name("xomp_") in emitted.fir:
         repair(module)
-    verify_module(module)
+    verify_module(module, from_flang=True)
     return module

@@ -4,7 +4,6 @@ A single record type can run to kilobytes and appear on most lines of a module. 
 comparing and hashing it a matter of identity, so types are cheap keys for any table.
 """
 
-from abc import ABCMeta
 from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
@@ -12,12 +11,14 @@ from xdsl.ir import Attribute, ParametrizedAttribute, TypeAttribute
 from xdsl.parser import AttrParser
 from xdsl.utils.exceptions import VerifyException
 
+from xomp.dialects.extend import ByInheritance
+
 _T = TypeVar("_T")
 
 _INSTANCES: dict[tuple[type, tuple[Attribute, ...]], Any] = {}
 
 
-class _Interning(ABCMeta):
+class _Interning(ByInheritance):
     def __call__(cls: type[_T], *args: Any, **kwargs: Any) -> _T:  # pyright: ignore[reportGeneralTypeIssues]
         made: Any = type.__call__(cls, *args, **kwargs)
         return _INSTANCES.setdefault((cls, made.parameters), made)

@@ -15,6 +15,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import (
     ArrayAttr,
     FileLineColLoc,
+    FunctionType,
     FusedLoc,
     IndexType,
     IntAttr,
@@ -37,6 +38,7 @@ T = TypeVar("T")
 
 _WORD = re.compile(r"[^ \n]*")
 _SPELLINGS_PER_WORD = 16
+_LONGEST_SIGNATURE = 4096
 _LOCATION_ALIAS = re.compile(rf"(#{NAME})[ \t]*=[ \t]*(?=loc\()")
 _FILE_LINE_COLUMN = re.compile(rf"({STRING}):(\d+):(\d+)(?: to \d*:\d+)?")
 _PLAIN_ALIASES = re.compile(rf"(?:#loc\d* = loc\({STRING}:\d+:\d+\)\s+)+")
@@ -76,6 +78,7 @@ class AttributeParser(LiteralParser):
         """The types met, with their text, by that text's first word."""
         self._recalls_types = True
         self._entries: dict[str, tuple[str, Attribute]] = {}
+        self._signatures: dict[str, FunctionType] = {}
         self._files: dict[str, StringAttr] = {}
         self._early_aliases: dict[str, int] = {}
         """Aliases parsed ahead of their definitions, and where those end."""
@@ -146,6 +149,18 @@ class AttributeParser(LiteralParser):
         spelling = self.text[start : self.tokens.previous_end]
         if parsed is not None and spelling.endswith(">"):
             spellings[:] = [(spelling, parsed), *spellings[:_SPELLINGS_PER_WORD]]
+        return parsed
+
+    def parse_function_type(self) -> FunctionType:
+        """An op's signature runs up to its location."""
+        start = self.pos
+        end = self.text.find(" loc(", start, start + _LONGEST_SIGNATURE) if self._depth == 0 else -1
+        if end >= 0 and (known := self._signatures.get(self.text[start:end])) is not None:
+            self._resume_from(end)
+            return known
+        parsed = super().parse_function_type()
+        if self.tokens.previous_end == end:
+            self._signatures[self.text[start:end]] = parsed
         return parsed
 
     def _parse_new_type(self) -> TypeAttribute | None:

@@ -1,0 +1,206 @@
+"""Quicker forms of the parts of xDSL where a build spends its time. They change no result.
+
+Importing this installs them, which only the driver does: as a plugin, xomp leaves xDSL as it is.
+It should come before xDSL's dialects, whose import it also shortens.
+"""
+
+# pyright: reportPrivateUsage=false, reportAttributeAccessIssue=false
+
+import dataclasses
+from abc import ABCMeta
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from operator import attrgetter
+from types import CodeType
+from typing import Any
+
+from xdsl.ir import (
+    Attribute,
+    Block,
+    BlockOps,
+    Operation,
+    OpResult,
+    Region,
+    SSAValue,
+    SSAValues,
+    Use,
+)
+
+from xomp.dialects.extend import ByInheritance
+
+# Defining classes
+
+
+@cache
+def _compiled(text: str) -> CodeType:
+    return compile(text, "<string>", "exec")
+
+
+def _execute(text: str, *scopes: Any) -> None:
+    """Each attribute class has six methods written for it, and most texts recur."""
+    exec(_compiled(text), *scopes)
+
+
+dataclasses.exec = _execute
+_irdl: Any = import_module("xdsl.irdl.operations")
+_accessors = _irdl.get_accessors_from_op_def
+_TESTED_DIALECTS = frozenset(("arith", "builtin", "cf", "func", "llvm", "math", "memref", "scf"))
+"""A mistake in another dialect's format should still show as soon as the op is defined."""
+
+
+def _with_syntax_on_demand(definition: Any, verifier: Any) -> dict[str, Any]:
+    """Flang prints the generic syntax, so a build has no use for an op's own."""
+    syntax = definition.assembly_format
+    if syntax is None or definition.name.partition(".")[0] not in _TESTED_DIALECTS:
+        return _accessors(definition, verifier)
+
+    @cache
+    def program() -> Any:
+        from xdsl.irdl.declarative_assembly_format import FormatProgram
+
+        return FormatProgram.from_str(syntax, definition)
+
+    def parse(cls: type[Operation], parser: Any) -> Operation:
+        return program().parse(parser, cls)
+
+    def print(self: Operation, printer: Any) -> None:
+        program().print(printer, self)
+
+    definition.assembly_format = None
+    accessors = _accessors(definition, verifier)
+    definition.assembly_format = syntax
+    return accessors | {"parse": classmethod(parse), "print": print}
+
+
+_irdl.get_accessors_from_op_def = _with_syntax_on_demand
+
+
+def _test_by_inheritance(cls: type) -> None:
+    if type(cls) is ABCMeta:
+        cls.__class__ = ByInheritance
+    for subclass in type.__subclasses__(cls):
+        _test_by_inheritance(subclass)
+
+
+for _root in Operation, SSAValue, Attribute, Block, Region:
+    _test_by_inheritance(_root)
+
+_builtin = import_module("xdsl.dialects.builtin")
+
+# Making ops
+
+
+def _initialise(
+    self: Operation,
+    *,
+    operands: Sequence[SSAValue] = (),
+    result_types: Sequence[Attribute] = (),
+    properties: Mapping[str, Attribute] = {},
+    attributes: Mapping[str, Attribute] = {},
+    location: Any = None,
+    successors: Sequence[Block] = (),
+    regions: Sequence[Region] = (),
+) -> None:
+    self._operands = operands = SSAValues(operands)
+    uses: list[Use] = []
+    for operand in operands:
+        uses.append(use := Use(self, len(uses)))
+        operand.add_use(use)
+    self._operand_uses = tuple(uses)
+    results: list[OpResult] = []
+    for type in result_types:
+        results.append(OpResult(type, self, len(results)))
+    self.results = SSAValues(results)
+    self.properties, self.attributes = dict(properties), dict(attributes)
+    self.location = _builtin.UNKNOWN_LOC if location is None else location
+    self.regions = ()
+    self.parent = self._next_op = self._prev_op = None
+    if successors:
+        self.successors = successors
+    for region in regions:
+        self.add_region(region)
+    self.__post_init__()
+
+
+@cache
+def _defaults(op_type: Any) -> list[tuple[str, str, Attribute]]:
+    return [
+        (kind, name, field.default_value)
+        for kind in ("properties", "attributes")
+        for name, field in getattr(op_type.get_irdl_definition(), kind).items()
+        if field.default_value is not None and not isinstance(field, _irdl.OptionalDef)
+    ]
+
+
+def _fill_defaults(self: Operation) -> None:
+    for kind, name, value in _defaults(type(self)):
+        getattr(self, kind).setdefault(name, value)
+
+
+def _attach(self: Block, operation: Operation) -> None:
+    if operation.parent or operation.regions:
+        _checked_attach(self, operation)
+    operation.parent = self
+
+
+_checked_attach = Block._attach_op
+Operation.__init__ = _initialise
+_irdl.IRDLOperation.__post_init__ = _fill_defaults
+Block._attach_op = _attach
+
+# Reading ops
+
+
+def _ops_from(op: Operation | None) -> Iterator[Operation]:
+    while op is not None:
+        following = op._next_op
+        yield op
+        op = following
+
+
+def _ops_within(owner: Operation) -> Iterator[Operation]:
+    for region in owner.regions:
+        for block in region.blocks:
+            op = block._first_op
+            while op is not None:
+                following = op._next_op
+                yield op
+                if op.regions:
+                    yield from _ops_within(op)
+                op = following
+
+
+def _preorder(root: Operation) -> Iterator[Operation]:
+    yield root
+    if root.regions:
+        yield from _ops_within(root)
+
+
+def _walk(self: Operation, *, reverse: bool = False, region_first: bool = False) -> Any:
+    if reverse or region_first:
+        return _any_walk(self, reverse=reverse, region_first=region_first)
+    return _preorder(self)
+
+
+def _iterate(self: BlockOps) -> Iterator[Operation]:
+    return _ops_from(self.block._first_op)
+
+
+def _remembered_values(self: Any) -> tuple[Any, ...]:
+    """Each access to an operand by name reads `operandSegmentSizes`."""
+    known = vars(self)
+    if "_values" not in known:
+        known["_values"] = _unpacked_values(self)
+    return known["_values"]
+
+
+_any_walk, _unpacked_values = Operation.walk, _builtin.DenseArrayBase.get_values
+Operation.walk = _walk
+BlockOps.__iter__ = _iterate
+_builtin.DenseArrayBase.get_values = _remembered_values
+Operation.next_op = property(attrgetter("_next_op"))
+SSAValue.type = property(attrgetter("_type"))
+OpResult.owner = property(attrgetter("op"))
+for _by_identity in Operation, _irdl.IRDLOperation, SSAValue, Block, Region:
+    _by_identity.__eq__, _by_identity.__hash__ = object.__eq__, object.__hash__
