@@ -67,6 +67,8 @@ class Section:
     """Bytes from the array's start to the section's first element."""
     element: int
     dimensions: Sequence[Dimension]
+    is_dense: bool = False
+    """Whether its form alone shows that it has no gaps."""
 
     @staticmethod
     def of(b: Builder, op: omp.MapInfoOp) -> "Section":
@@ -79,6 +81,7 @@ class Section:
         first: Operand = 0
         pitch: Operand = layout.size_of(element)
         dimensions: list[Dimension] = []
+        is_dense = True
         for number, value in enumerate(op.bounds):
             bounds = value.owner
             if not isinstance(bounds, omp.MapBoundsOp):
@@ -88,6 +91,7 @@ class Section:
             step = f.of(bounds.stride) if bounds.stride else 1
             if bounds.stride and bounds.stride_in_bytes.value.data:
                 pitch, step = step, 1
+            is_dense &= step == 1 and not (bounds.stride and bounds.stride_in_bytes.value.data)
             # Flang gives an assumed-size array one element and an extent of zero.
             if bounds.upper_bound and extent != 0:
                 count = f.div(f.add(f.sub(f.of(bounds.upper_bound), lower), step), step)
@@ -98,7 +102,8 @@ class Section:
             if number + 1 < len(op.bounds):
                 declared = extents[number] if len(extents) == len(op.bounds) else extent
                 pitch = f.mul(pitch, f.add(lower, count) if declared is None else declared)
-        return Section(first, layout.size_of(element), dimensions)
+                is_dense &= lower == 0 and count == declared
+        return Section(first, layout.size_of(element), dimensions, is_dense)
 
     @property
     def record_size(self) -> Operand:
@@ -114,6 +119,8 @@ class Section:
 
     def span(self, f: Folder, payload: Operand) -> tuple[Operand, Operand]:
         """The offset and size of the least range that holds all the elements."""
+        if self.is_dense:
+            return self.first, payload
         start, size = self.first, self.element
         for dimension in self.dimensions:
             reach = f.mul(f.sub(dimension.count, 1), dimension.stride)

@@ -17,6 +17,7 @@ from xdsl.passes import ModulePass
 from xomp.abi import descriptor
 from xomp.analysis.addresses import declaration_of
 from xomp.analysis.map_tree import MapNode, clauses_of, constructs_with_maps, read_trees
+from xomp.analysis.structure import constant_of
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.rewrite.fir_maps import INDEX, MapBuilder, descriptor_of
@@ -28,6 +29,26 @@ _SIZED = "xomp.sized"
 def _with_stride(b: MapBuilder, bounds: omp.MapBoundsOp, stride: SSAValue) -> SSAValue:
     kept = {part: getattr(bounds, part) for part in ("lower_bound", "upper_bound", "extent")}
     return b.insert(omp.MapBoundsOp.of(**kept, stride=stride, stride_in_bytes=True))[0]
+
+
+def _is_whole(bounds: omp.MapBoundsOp) -> bool:
+    if bounds.lower_bound and constant_of(bounds.lower_bound) != 0:
+        return False
+    if bounds.upper_bound is None:
+        return True
+    last = bounds.upper_bound.owner
+    return isinstance(last, arith.SubiOp) and (last.lhs, constant_of(last.rhs)) == (
+        bounds.extent,
+        1,
+    )
+
+
+def _without_stride(b: MapBuilder, bounds: omp.MapBoundsOp, extent: SSAValue) -> SSAValue:
+    """For a contiguous array. Its map can then be seen to have no gaps."""
+    if _is_whole(bounds):
+        return b.whole(extent)
+    kept = {part: getattr(bounds, part) for part in ("lower_bound", "upper_bound")}
+    return b.insert(omp.MapBoundsOp.of(**kept, extent=extent))[0]
 
 
 def _bounds_ops(node: MapNode) -> list[omp.MapBoundsOp]:
@@ -74,7 +95,10 @@ def size_described(b: MapBuilder, node: MapNode) -> None:
     for number in range(rank):
         extent, stride = answers[2 * number : 2 * number + 2]
         section = given[number] if len(given) == rank else omp.MapBoundsOp.of(extent=extent)
-        bounds.append(_with_stride(b, section, stride))
+        if fir.is_allocatable(box):
+            bounds.append(_without_stride(b, section, extent))
+        else:
+            bounds.append(_with_stride(b, section, stride))
         if section.parent is None:
             section.erase()
     _resize(node, bounds, i8 if in_bytes else element)
@@ -89,6 +113,13 @@ def size_string(b: MapBuilder, node: MapNode) -> None:
     _resize(node, [b.byte_bounds(b.times(length, string.type.kind))], i8)
 
 
+def _simplified(b: MapBuilder, bounds: omp.MapBoundsOp) -> SSAValue:
+    has_step = bounds.stride and constant_of(bounds.stride) != 1
+    if bounds.extent and bounds.upper_bound and _is_whole(bounds) and not has_step:
+        return b.whole(bounds.extent)
+    return bounds.result
+
+
 def size_in_place(b: MapBuilder, node: MapNode) -> None:
     """Data with no descriptor of its own, though Flang may have read its bounds from one."""
     data = fir.unwrap_reference(node.op.var_ptr.type)
@@ -101,7 +132,7 @@ def size_in_place(b: MapBuilder, node: MapNode) -> None:
     inquiries = [descriptor_of(bounds) for bounds in given]
     # Flang's own strides are those of a contiguous array.
     bounds = [
-        _with_stride(b, old, inquiry.results[2]) if inquiry else old.result
+        _with_stride(b, old, inquiry.results[2]) if inquiry else _simplified(b, old)
         for old, inquiry in zip(given, inquiries, strict=True)
     ]
     if not isinstance(element, fir.CharacterType):
