@@ -54,8 +54,11 @@ def internalize(module: ModuleRef, exported: Collection[str]) -> None:
 
 def optimize(module: ModuleRef, machine: TargetMachine, level: int) -> None:
     # Only -O3 would lift the test that `fir-version-loops` leaves in a loop. A GPU has none.
-    unswitches = level >= 2 and not machine.triple.startswith("nvptx")
+    is_gpu = machine.triple.startswith("nvptx")
+    unswitches = level >= 2 and not is_gpu
     llvm.set_option("xomp", f"-enable-nontrivial-unswitch={int(unswitches)}")
+    # Unrolling scalar loops of unknown length doubles the time to compile them.
+    llvm.set_option("xomp", f"-unroll-runtime={int(level >= 3 or is_gpu)}")
     tuning = llvm.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
     builder = llvm.create_pass_builder(machine, tuning)
