@@ -12,7 +12,8 @@ import hashlib
 from dataclasses import dataclass
 
 from xomp.backend.link import link_image
-from xomp.backend.llvm_start_up import REMOVE_OWN_FILE
+from xomp.backend.llvm_debug import UNITS
+from xomp.backend.llvm_start_up import HOLD_OWN_FILE, REMOVE_OWN_FILE
 from xomp.backend.llvm_types import global_name, quoted
 from xomp.backend.machine import compile_for_host
 
@@ -33,7 +34,8 @@ def build_cpu_image(text: str, level: int, cpu: str | None) -> Image:
     declarations = "".join(line for line in text.splitlines() if line.startswith("declare "))
     functions = [name for name in needed if f"{global_name(name)}(" in declarations]
     landmark = hashlib.sha256(code).digest()
-    support = compile_for_host(_jumps(functions, landmark) + REMOVE_OWN_FILE, 0)[0]
+    start_up = REMOVE_OWN_FILE + HOLD_OWN_FILE * (f"\n{UNITS}" in text)
+    support = compile_for_host(_jumps(functions, landmark) + start_up, 0)[0]
     data = link_image([code, support])
     return Image(data, tuple(functions), data.index(landmark) + len(landmark))
 

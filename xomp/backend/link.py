@@ -19,6 +19,8 @@ CLOSING = (
 )
 """Arguments of `cc` that go with flang-rt wherever it is linked."""
 FOR_EXECUTABLES = (*CLOSING, Path(__file__).with_name("stack.c"))
+BACKTRACE = (Path(__file__).with_name("backtrace.c"), "-Wl,--wrap=backtrace_open", "-lbacktrace")
+"""For an executable that is linked with `-g`."""
 _UNDEFINED = re.compile(r"undefined reference to `(.+)'|required symbol `(.+)' not defined")
 
 
@@ -94,10 +96,13 @@ def runtime_arguments(runtimes: Runtimes) -> list[str | Path]:
     ]
 
 
-def link_executable(code: ObjectCode, runtimes: Runtimes, foreign: Sequence[str] = ()) -> bytes:
+def link_executable(
+    code: ObjectCode, runtimes: Runtimes, foreign: Sequence[str] = (), debug: bool = False
+) -> bytes:
     # By finding its own `main`, a program knows that it is no library.
     exports = ["-Wl,--require-defined=main,--export-dynamic-symbol=main"]
-    return link(code.objects, [*exports, *foreign, *FOR_EXECUTABLES, *runtime_arguments(runtimes)])
+    support = FOR_EXECUTABLES + BACKTRACE * debug
+    return link(code.objects, [*exports, *foreign, *support, *runtime_arguments(runtimes)])
 
 
 def join_objects(objects: Sequence[bytes]) -> bytes:

@@ -67,11 +67,16 @@ class Metadata:
         )
 
     def node(self, operands: Iterable[str] = ()) -> str:
-        text = f"!{{{', '.join(operands)}}}"
+        return self.shared(f"!{{{', '.join(operands)}}}")
+
+    def shared(self, text: str) -> str:
         if text not in self._known:
-            self._known[text] = f"!{len(self._nodes)}"
-            self._nodes.append(text)
+            self._known[text] = self.add(text)
         return self._known[text]
+
+    def add(self, text: str) -> str:
+        self._nodes.append(text)
+        return f"!{len(self._nodes) - 1}"
 
     def list_of(self, members: ArrayAttr[llvm.MetadataAttr]) -> str:
         if id(members) not in self._lists:

@@ -65,6 +65,26 @@ end:
 """
 """For a CPU image, which libomptarget loads from a temporary file that it never removes."""
 
+HOLD_OWN_FILE = """
+@xomp.holder = hidden constant ptr @hold_own_file, section ".init_array.99"
+declare i32 @open(ptr, i32, ...)
+declare i32 @close(i32)
+define private void @hold_own_file() {
+  %info = alloca [4 x ptr]
+  call i32 @dladdr(ptr @hold_own_file, ptr %info)
+  %path = load ptr, ptr %info
+  %file = call i32 (ptr, i32, ...) @open(ptr %path, i32 524288) ; O_CLOEXEC
+  %is_scarce = icmp sge i32 %file, 256
+  br i1 %is_scarce, label %release, label %end
+release:
+  call i32 @close(i32 %file)
+  br label %end
+end:
+  ret void
+}
+"""
+"""Goes with that in an image that has line tables, so that `backtrace.c` can still read them."""
+
 
 def _placed_globals(module: ModuleOp) -> dict[str, str]:
     variables = (op for op in module.ops if isinstance(op, GlobalOp))

@@ -26,6 +26,7 @@ from xomp.backend.llvm_constants import (
     evaluate,
     from_attribute,
 )
+from xomp.backend.llvm_debug import LineTable
 from xomp.backend.llvm_instructions import INSTRUCTIONS, Scope
 from xomp.backend.llvm_metadata import Metadata
 from xomp.backend.llvm_properties import keywords, parameter_attributes, refuse_others
@@ -48,9 +49,9 @@ _FUNCTION = frozenset(
 )
 
 
-def to_llvm_text(module: ModuleOp) -> str:
+def to_llvm_text(module: ModuleOp, debug: bool = False) -> str:
     """One module's text, without its nested modules, and without naming a target."""
-    return "\n".join(text for text, _ in _Writer(module).all_lines()) + "\n"
+    return "\n".join(text for text, _ in _Writer(module, debug).all_lines()) + "\n"
 
 
 def print_llvm_text(module: ModuleOp, stream: IO[str]) -> None:
@@ -104,7 +105,7 @@ def _edges(op: Operation) -> list[tuple[Block, Sequence[SSAValue]]]:
 
 
 class _Writer:
-    def __init__(self, module: ModuleOp) -> None:
+    def __init__(self, module: ModuleOp, debug: bool = False) -> None:
         self.module = module
         self.types = Types()
         self.metadata = Metadata()
@@ -112,6 +113,7 @@ class _Writer:
         self.start_up = StartUp(self.types, module)
         self.numbers = count()
         self.on_gpu = module.attributes.get("xomp.device") == StringAttr("cuda")
+        self.line_table = LineTable(self.metadata) if debug and not self.on_gpu else None
         self.op: Operation = module
         """The op at hand, which each line and each error is attributed to."""
 
@@ -135,7 +137,8 @@ class _Writer:
         except (Untranslatable, LayoutError) as what:
             raise unsupported(str(what), self.op) from None
         self.op = self.module
-        for text in (*self.start_up.definitions(self.module), *self.metadata.definitions()):
+        units = self.line_table.definitions() if self.line_table else ()
+        for text in (*self.start_up.definitions(self.module), *units, *self.metadata.definitions()):
             self.emit(text)
         return [(text, self.module) for text in self.types.definitions()] + self.lines
 
@@ -204,13 +207,14 @@ class _Writer:
                 parameters[index] += f" {scope.names[argument]}"
         parameters += ["..."] * signature.is_variadic
         linkage = op.linkage.linkage.data
+        debug = self.line_table.enter(op) if entry and self.line_table else ""
         self.emit(
             f"{'define' if entry else 'declare'}{'' if linkage == 'external' else f' {linkage}'}"
             f"{keywords(op, table.VISIBILITY)}{keywords(op, table.CONVENTION)}"
             f"{parameter_attributes(op, 'res_attrs', 0, self.types)} {self.types(signature.output)}"
             f" {global_name(op.sym_name.data)}({', '.join(parameters)})"
             f"{keywords(op, table.UNNAMED_ADDRESS)}{keywords(op, table.FUNCTION_ATTRIBUTES)}"
-            f"{keywords(op, table.PLACEMENT)}{' {' if entry else ''}"
+            f"{keywords(op, table.PLACEMENT)}{debug}{' {' if entry else ''}"
         )
         if entry is not None:
             self.body(list(op.body.blocks), scope)
@@ -271,4 +275,5 @@ class _Writer:
         text = translate(scope, op)
         if scope.is_strict:
             text = strict_form(scope, op, text)
-        self.emit(f"  {result}{text}{self.metadata.attached_to(op)}")
+        line = self.line_table.attached_to(op) if self.line_table else ""
+        self.emit(f"  {result}{text}{self.metadata.attached_to(op)}{line}")

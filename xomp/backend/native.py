@@ -40,6 +40,7 @@ def compile_module(
     *,
     cpu: str | None = None,
     as_assembly: bool = False,
+    debug: bool = False,
 ) -> ObjectCode:
     """Compile a lowered module. `exported`, if given, is all that other code will refer to."""
     devices = nested_modules(module)
@@ -55,23 +56,25 @@ def compile_module(
 
     with ExitStack() as jobs:
         images = [
-            jobs.enter_context(_compiling(device, partial(embedded, _image_builder(device))))
+            jobs.enter_context(_compiling(device, partial(embedded, _image_builder(device)), debug))
             for device in devices
         ]
         if exported is not None:
             exported = {*exported, *(name for d in devices for name in declared_symbols(d))}
         work = partial(translate, level=level, exported=exported)
-        host = jobs.enter_context(_compiling(module, work))
+        host = jobs.enter_context(_compiling(module, work, debug))
         parts = [result() for result in (*images, host)][::-1]
     needed = (name for _, names in parts for name in names if not (devices and name in bounds))
     return ObjectCode(tuple(code for code, _ in parts), tuple(dict.fromkeys(needed)))
 
 
 @contextmanager
-def _compiling(module: ModuleOp, work: Callable[[str], T]) -> Generator[Callable[[], T]]:
+def _compiling(
+    module: ModuleOp, work: Callable[[str], T], debug: bool
+) -> Generator[Callable[[], T]]:
     """Start `work` on a module's text. If LLVM rejects that, blame the op that it came from."""
     with timed("write LLVM text"):
-        text = to_llvm_text(module)
+        text = to_llvm_text(module, debug)
 
     def result() -> T:
         try:

@@ -52,6 +52,11 @@ _LINKING: OptionTable = {
 }
 _COMPILING: OptionTable = _SOURCE | _LOWERING | _LINKING
 _ARCH: OptionTable = {"--arch": dict(help="the GPU to compile for, such as sm_90")}
+_DEBUG: OptionTable = {
+    "-g": dict(
+        dest="debug", action="store_true", help="add line tables, and a backtrace on a crash"
+    )
+}
 _INTERPRETER: OptionTable = {
     "--seed": dict(type=int, metavar="N", help="choose the interpreter's order of threads"),
     "--trace": dict(type=Path, metavar="FILE", help="record the interpreter's events in a file"),
@@ -81,8 +86,8 @@ _PRINTING: OptionTable = {
 }
 
 COMMANDS: dict[str, tuple[str, OptionTable]] = {
-    "run": ("compile a program and run it", _COMPILING | _ARCH | _ENGINE | _INTERPRETER),
-    "build": ("make a native executable", _COMPILING | _ARCH | _OUTPUT),
+    "run": ("compile a program and run it", _COMPILING | _ARCH | _DEBUG | _ENGINE | _INTERPRETER),
+    "build": ("make a native executable", _COMPILING | _ARCH | _DEBUG | _OUTPUT),
     "check": ("run a program and report its mapping mistakes", _COMPILING | _INTERPRETER | _FORMAT),
     "explain": ("describe each kernel and its maps", _SOURCE | _LOWERING | _FORMAT),
     "compare": (

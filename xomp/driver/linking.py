@@ -12,6 +12,7 @@ from pathlib import Path
 
 from xomp.abi.names import DIRECT_LAUNCHES
 from xomp.backend.link import (
+    BACKTRACE,
     CLOSING,
     FOR_EXECUTABLES,
     find_linker,
@@ -35,12 +36,12 @@ class LinkFailure(ToolError):
 
 
 class _Link:
-    def __init__(self, arguments: Sequence[str | Path], folder: Path) -> None:
+    def __init__(self, arguments: Sequence[str | Path], folder: Path, debug: bool) -> None:
         self.folder, self.output = folder, folder / "linked"
         self.is_library = "-shared" in arguments
         support = [
             _compiled(word, folder) if isinstance(word, Path) else word
-            for word in (CLOSING if self.is_library else FOR_EXECUTABLES)
+            for word in (CLOSING if self.is_library else FOR_EXECUTABLES + BACKTRACE * debug)
         ]
         self._permit = [] if self.is_library else [f"-Wl,--defsym={DIRECT_LAUNCHES}=_start"]
         self._arguments = [
@@ -77,10 +78,12 @@ def _compiled(source: Path, folder: Path) -> Path:
     return output
 
 
-def link_units(arguments: Sequence[str | Path], objects: Sequence[bytes] = ()) -> bytes:
+def link_units(
+    arguments: Sequence[str | Path], objects: Sequence[bytes] = (), *, debug: bool = False
+) -> bytes:
     """An executable, or with `-shared` a library. The arguments are those of `cc`."""
     with scratch_folder() as folder:
-        link = _Link([*_saved(objects, folder, "unit"), *arguments], folder)
+        link = _Link([*_saved(objects, folder, "unit"), *arguments], folder, debug)
         done = traced = link.run("-Wl,--trace")
         # A missing device version is the better message, so the units are looked at in any case.
         if done.returncode and (traced := link.run("-Wl,--trace", *_AT_ANY_COST)).returncode:

@@ -55,11 +55,11 @@ def build_executable(inputs: Inputs, options: Options) -> bytes:
     # Only the linker knows which files a foreign link reads, so such a link is done each time.
     key = cache.program_key(inputs, options, *tools)
     if key and (entry := cache.load(key)):
-        return _link(pickle.loads(entry), foreign) if foreign else entry
+        return _link(pickle.loads(entry), foreign, options) if foreign else entry
 
     if foreign or (len(inputs.sources) > 1 and not _needs_one_module(options)):
         objects = _compile_units(inputs.sources, options)
-        executable = _link(objects, foreign)
+        executable = _link(objects, foreign, options)
     else:
         objects = []
         executable = executable_of(lower_sources(inputs.sources, options), inputs, options)
@@ -82,10 +82,11 @@ def executable_of(module: ModuleOp, inputs: Inputs, options: Options) -> bytes:
     foreign = inputs.link_arguments(options)
     # Foreign code may call any of our routines; without it, only `main` is seen from outside.
     with timed("optimise and generate code in LLVM"):
-        code = compile_module(module, options.level, options.arch, None if foreign else {"main"})
+        exported = None if foreign else {"main"}
+        code = compile_module(module, options.level, options.arch, exported, debug=options.debug)
     try:
         with timed("link"):
-            return link_executable(code, toolchain.find_runtimes(), foreign)
+            return link_executable(code, toolchain.find_runtimes(), foreign, options.debug)
     except UndefinedSymbols as error:
         raise locate_undefined(error, module, inputs.sources[0]) from None
 
@@ -105,12 +106,12 @@ def _compile_units(sources: Sequence[Path], options: Options) -> list[bytes]:
     return [unit.compile_alone(lambda want: ())]
 
 
-def _link(objects: Sequence[bytes], foreign: Sequence[str]) -> bytes:
+def _link(objects: Sequence[bytes], foreign: Sequence[str], options: Options) -> bytes:
     from xomp.driver.linking import LinkFailure, link_units
 
     try:
         with timed("link"):
-            return link_units(foreign, objects)
+            return link_units(foreign, objects, debug=options.debug)
     except LinkFailure as failure:
         if not failure.undefined:
             raise

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from xdsl.context import Context
     from xdsl.dialects.builtin import ModuleOp
 
+_SHORTCUTS = "xomp.dialects.shortcuts"
+
 
 @dataclass(frozen=True)
 class Read:
@@ -48,6 +50,7 @@ def read_while_importing(source: Source | Path, compiler: str) -> Read:
     with ThreadPoolExecutor(1) as background:
         reading = background.submit(Read.of, source)
         with timed("import xDSL and plugins"):
+            import_module(_SHORTCUTS)
             import_module(compiler)
         with timed("wait for Flang"):
             return reading.result()
@@ -55,6 +58,7 @@ def read_while_importing(source: Source | Path, compiler: str) -> Read:
 
 def load_all(sources: Sequence[Read], options: Options) -> tuple[Context, ModuleOp]:
     """One verified module."""
+    import_module(_SHORTCUTS)
     from xomp.dialects.context import make_context
     from xomp.dialects.reader import read_module, verify_module
     from xomp.driver.plugins import load_plugins

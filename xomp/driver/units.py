@@ -96,7 +96,7 @@ class Unit:
         imports = find_imports(self.record, find)
         if not host_only_among(imports.missing, self.record):
             return self.compile(Plan(imports, [], {}), as_assembly)
-        stand_in = Options(device="host", level=0, cpu=self.options.cpu)
+        stand_in = Options(device="host", level=0, cpu=self.options.cpu, debug=self.options.debug)
         self.module.attributes[offload.UNIT_ATTRIBUTE] = StringAttr(self.record.name)
         run_pipeline(self.context, self.module, stand_in)
         return self._object(self.record, stand_in, [*imports.names, *imports.missing], as_assembly)
@@ -136,7 +136,12 @@ class Unit:
     ) -> bytes:
         with timed("optimise and generate code in LLVM"):
             code = compile_module(
-                self.module, options.level, options.arch, cpu=options.cpu, as_assembly=as_assembly
+                self.module,
+                options.level,
+                options.arch,
+                cpu=options.cpu,
+                as_assembly=as_assembly,
+                debug=options.debug,
             )
         section = as_module_assembly(assembly_of(record, needed))
         parts = [*code.objects, compile_for_host(section, 0, as_assembly=as_assembly)[0]]

@@ -216,7 +216,7 @@ def _link(request: Request) -> None:
                 compiled.write_bytes(_compile(word, request))
         if "-v" in request.modes:
             _show_libraries()
-        write_output(output, link_units(words), mode=0o777)
+        write_output(output, link_units(words, debug=request.options.debug), mode=0o777)
 
 
 def _show_libraries() -> None:

@@ -200,9 +200,11 @@ class VolatileCastOp(PureOp):
     SYNTAX: ClassVar[str] = "$value" + SIGNATURE
 
     def verify_(self) -> None:
-        source, target = cast(WrapperType, self.value.type), cast(WrapperType, self.res.type)
-        alike = source.name == target.name and source.element_type == target.element_type
-        require(alike, "the types must only differ in volatility")
+        source, target = self.value.type, self.res.type
+        # A volatile pointer has a volatile descriptor too.
+        while isinstance(source, WrapperType) and type(source) is type(target):
+            source, target = source.element_type, cast(WrapperType, target).element_type
+        require(source == target, "the types must only differ in volatility")
 
 
 def _verify_path(aggregate: Attribute, path: ArrayAttr[Attribute]) -> None:

@@ -15,3 +15,15 @@ func.func @strings(%a: !fir.ref<!strings>) {
   omp.target_enter_data map_entries(%map : !fir.ref<!strings>)
   return
 }
+
+!matrix = !fir.box<!fir.heap<!fir.array<?x?xf32>>>
+
+// An allocatable is contiguous, so its bounds need no strides.
+// CHECK-LABEL: @allocatable
+func.func @allocatable(%a: !fir.ref<!matrix>) {
+  // CHECK: omp.map.bounds lower_bound({{.*}}) extent(%{{\w+}} : index){{$}}
+  // CHECK: omp.map.bounds lower_bound({{.*}}) extent(%{{\w+}} : index){{$}}
+  %map = omp.map.info var_ptr(%a : !fir.ref<!matrix>, !matrix) map_clauses(to) capture(ByRef) -> !fir.ref<!matrix>
+  omp.target_enter_data map_entries(%map : !fir.ref<!matrix>)
+  return
+}
