@@ -214,7 +214,8 @@ class _Writer:
             f"{parameter_attributes(op, 'res_attrs', 0, self.types)} {self.types(signature.output)}"
             f" {global_name(op.sym_name.data)}({', '.join(parameters)})"
             f"{keywords(op, table.UNNAMED_ADDRESS)}{keywords(op, table.FUNCTION_ATTRIBUTES)}"
-            f"{keywords(op, table.PLACEMENT)}{debug}{' {' if entry else ''}"
+            # Without a table, a backtrace ends at a function that cannot throw.
+            f"{' uwtable' if debug else ''}{keywords(op, table.PLACEMENT)}{debug}{' {' if entry else ''}"
         )
         if entry is not None:
             self.body(list(op.body.blocks), scope)

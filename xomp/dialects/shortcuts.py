@@ -189,7 +189,7 @@ def _iterate(self: BlockOps) -> Iterator[Operation]:
 
 def _remembered_values(self: Any) -> tuple[Any, ...]:
     """Each access to an operand by name reads `operandSegmentSizes`."""
-    known = vars(self)
+    known: dict[str, Any] = self.__dict__
     if "_values" not in known:
         known["_values"] = _unpacked_values(self)
     return known["_values"]
