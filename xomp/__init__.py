@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from xomp import analysis
     from xomp.analysis.map_tree import MapNode, read_trees
     from xomp.api.library import Library, Procedure
     from xomp.api.program import Program, load, loads
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from xomp.dialects import fir, llvm, omp, tgt
     from xomp.dialects.diagnostics import CompileError
     from xomp.rewrite import Builder, apply_patterns, pattern
+    from xomp.rewrite.kernels import merge_kernels
     from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
     from xomp.transforms.pipeline import STAGES
 
@@ -29,11 +31,13 @@ __all__ = [
     "Procedure",
     "Program",
     "ProgramStopped",
+    "analysis",
     "apply_patterns",
     "fir",
     "llvm",
     "load",
     "loads",
+    "merge_kernels",
     "omp",
     "pattern",
     "read_trees",
@@ -41,6 +45,8 @@ __all__ = [
 ]
 
 _HOMES = {
+    "xomp": ("analysis",),
+    "xomp.rewrite.kernels": ("merge_kernels",),
     "xomp.api.library": ("Library", "Procedure"),
     "xomp.api.program": ("Program", "load", "loads"),
     "xomp.backend.guard.runner": ("ProgramStopped",),

@@ -65,7 +65,10 @@ class CallGraph:
         self._ops = inside
         self.named_in: Callable[[Operation], list[Operation]] = cache(self._named_in)
         """The symbols that some code names: functions, globals, recipes, descriptions of types."""
-        self.called_in: Callable[[Operation], set[str]] = cache(lambda op: callees(self._ops(op)))
+        self.called_in: Callable[[Operation], set[str]] = cache(self._called_in)
+
+    def _called_in(self, code: Operation) -> set[str]:
+        return callees(self._ops(code))
 
     def _named_in(self, code: Operation) -> list[Operation]:
         names = (name for op in self._ops(code) for name in named_by(op, self.symbols))

@@ -1,92 +1,189 @@
-"""Whether the accesses of a `simd` loop may be reordered across its iterations.
+"""Which ops of a loop, or of two loops, touch the same memory, and how many iterations apart.
 
-The program promises that no iteration depends on a *later* statement of an earlier one. What is
-left to rule out is a dependence on an earlier statement, which only the order of the code keeps.
+A *scratch* scalar makes no dependence. Each iteration sets it before reading it, as with a DO
+variable or a temporary. Whoever runs iterations side by side must make it `lastprivate`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement, pairwise, product, takewhile
+from typing import NamedTuple
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
-from xomp.analysis.places import Places
-from xomp.analysis.structure import Loop, descendants, is_pure, same_value, unconverted
+from xomp.analysis.addresses import Link, binding_of, link_of, origin
+from xomp.analysis.effects import NO_EFFECT, Effects
+from xomp.analysis.loops import indices_of
+from xomp.analysis.map_tree import MapNode
+from xomp.analysis.places import Content, Places, Trait
+from xomp.analysis.structure import ancestors, descendants
+from xomp.analysis.subscripts import Distances, Reference, Subscripts
+from xomp.analysis.values import Term, Values
 from xomp.dialects import fir, omp
 
 MemoryOp = fir.LoadOp | fir.StoreOp
 
 
+class Dependence(NamedTuple):
+    """Two ops whose order matters. `first` stands first in the text, but need not run first."""
+
+    first: Operation
+    second: Operation
+    distances: Distances
+    """For each index, outermost first, `second`'s trip minus `first`'s. None is any number."""
+
+    @property
+    def directions(self) -> str:
+        """`<` where `first`'s trip is the earlier, `>` where it is the later, `=`, or `*`."""
+        return "".join("*" if d is None else "=<>"[(d > 0) - (d < 0)] for d in self.distances)
+
+    @property
+    def is_carried(self) -> bool:
+        """Whether it may link two different iterations."""
+        return not self.distances or any(distance != 0 for distance in self.distances)
+
+
 class Dependences:
-    def __init__(self, nest: omp.LoopNestOp, accesses: Sequence[MemoryOp], places: Places) -> None:
-        """`accesses` are those that the iterations share, in the order of the code."""
-        self._nest, self._accesses, self._places = nest, accesses, places
-        body = descendants(nest)
-        self._position = {op: number for number, op in enumerate(body)}
-        # LLVM may unroll an inner loop, which puts any of its accesses before any other.
-        self._repeats = len(nest.regions[0].blocks) > 1 or any(isinstance(op, Loop) for op in body)
-        if accesses and not self._repeats:
-            # What follows cannot matter, such as the store of the index's final value.
-            body = body[: self._position[accesses[-1]] + 1]
-        self._stores = [op for op in body if isinstance(op, fir.StoreOp)]
-        self._steady: dict[Operation, SSAValue | None] = {}
-        """The loads that give one value throughout an iteration, and what that stored, if any."""
-        for load in body:
-            if isinstance(load, fir.LoadOp):
-                self._note(load)
+    """Remembers its answers, so make a new one after changing the IR."""
 
-    def _overlap(self, first: MemoryOp, second: MemoryOp) -> bool:
-        return self._places.access(first.memref).may_overlap(self._places.access(second.memref))
+    def __init__(self, context: Operation | Effects) -> None:
+        """Takes any op of the module, or the analysis to build on."""
+        if isinstance(context, Operation):
+            module = next(op for op in (context, *ancestors(context)) if isinstance(op, ModuleOp))
+            context = Effects(Places(module))
+        self.effects, self.places, self.values = context, context.places, Values(context)
 
-    def _note(self, load: fir.LoadOp) -> None:
-        match [store for store in self._stores if self._overlap(store, load)]:
-            case []:
-                self._steady[load] = None
-            case [store] if store.memref is load.memref and self._always_precedes(store, load):
-                self._steady[load] = store.value
-            case _:
-                pass
+    def between(
+        self,
+        first: Operation,
+        second: Operation,
+        loops: Sequence[Operation],
+        others: Sequence[Operation] = (),
+    ) -> Dependence | None:
+        """For two ops in a nest of `loops`, or with `second` in the nest `others`."""
+        if not self.effects.own(first).conflicts_with(self.effects.own(second)):
+            return None
+        if self.is_hidden(first, second) or self.is_hidden(second, first):
+            return None
+        distances = (None,) * sum(len(indices_of(loop)) for loop in loops)
+        if isinstance(first, MemoryOp) and isinstance(second, MemoryOp):
+            references = Reference(first, loops), Reference(second, others or loops)
+            distances = Subscripts(self.values, *references).distances()
+        return None if distances is None else Dependence(first, second, distances)
 
-    def _always_precedes(self, store: fir.StoreOp, load: fir.LoadOp) -> bool:
-        is_unconditional = store.parent is self._nest.regions[0].first_block
-        return is_unconditional and self._position[store] < self._position[load]
+    def within(self, *loops: Operation) -> Iterator[Dependence]:
+        """Those in one run of a nest, whose loops are given outermost first."""
+        scratch = self.scratch(loops[0])
+        ops = [op for op in self.touching(loops[0]) if op not in scratch]
+        for first, second in combinations_with_replacement(ops, 2):
+            found = self.between(first, second, loops)
+            if found and (first is not second or found.is_carried):
+                yield found
+        for loop in filter(self._carries_values, loops):
+            yield Dependence(loop, loop, (None,) * sum(len(indices_of(each)) for each in loops))
 
-    def _source(self, value: SSAValue) -> SSAValue:
-        """Looks through conversions, and through variables that are assigned once."""
-        value = unconverted(value)
-        stored = self._steady.get(value.owner) if isinstance(value.owner, Operation) else None
-        return value if stored is None else self._source(stored)
+    def across(self, first: Operation, second: Operation) -> Iterator[Dependence]:
+        """Those from one loop to a later one, which has as many indices."""
+        mine, theirs = self.scratch(first), self.scratch(second)
+        for a, b in product(self.touching(first), self.touching(second)):
+            if not (a in mine and b in theirs) and (found := self.between(a, b, [first], [second])):
+                yield found
 
-    def _stay_in_own_iteration(self, first: MemoryOp, second: MemoryOp) -> bool:
-        """`a(i, 1)` and `a(i, k)`: each index of the loop is the same subscript of both."""
-        a, b = first.memref.owner, second.memref.owner
-        if not isinstance(a, fir.ArrayCoorOp) or not isinstance(b, fir.ArrayCoorOp):
+    def is_parallel(self, loop: Operation) -> bool:
+        """Whether the iterations may run in any order, or side by side."""
+        return not any(dependence.is_carried for dependence in self.within(loop))
+
+    def can_interchange(self, *loops: Operation) -> bool:
+        """Whether a rectangular nest may run with its indices in any order, and so be tiled."""
+        if any(inner.parent_op() is not outer for outer, inner in pairwise(loops)):
             return False
-        arrays = [[v for v in (op.memref, op.shape, op.slice) if v] for op in (a, b)]
-        if len(arrays[0]) != len(arrays[1]) or not all(map(self._same, *arrays)):
+        return all(self._is_rectangular(loop, loops[0]) for loop in loops) and all(
+            _survives_interchange(each, loops[-1]) for each in self.within(*loops)
+        )
+
+    def same_iterations(self, first: Operation, second: Operation) -> bool:
+        """Whether two loops of one kind have equal bounds and steps."""
+        bounds = [
+            [self.values.linear(value) for index in indices_of(loop) for value in index[1:]]
+            for loop in (first, second)
+        ]
+        kinds = {(loop.name, loop.properties.get("loop_inclusive")) for loop in (first, second)}
+        return len(kinds) == 1 and bool(bounds[0]) and bounds[0] == bounds[1]
+
+    def can_fuse(self, first: Operation, second: Operation) -> bool:
+        """Whether one loop may run both bodies. It says nothing of the code between the two."""
+        used = (value for op in second.walk() for value in op.operands)
+        if not self.same_iterations(first, second) or any(v.owner is first for v in used):
             return False
-        pairs = set(zip(map(self._source, a.indices), map(self._source, b.indices), strict=True))
-        return all((index, index) in pairs for index in self._nest.regions[0].blocks[0].args)
+        is_ordered = all(
+            isinstance(op, fir.DoLoopOp) and not op.unordered for op in (first, second)
+        )
+        allowed = ("=", "<") if is_ordered else ("=" * len(indices_of(first)),)
+        return all(dependence.directions in allowed for dependence in self.across(first, second))
 
-    def _same(self, first: SSAValue, second: SSAValue) -> bool:
-        return same_value(first, second, {}, self._steady)
+    def touching(self, code: Operation) -> list[Operation]:
+        """The ops inside that read, write or synchronise."""
+        return [op for op in descendants(code) if self.effects.own(op) != NO_EFFECT]
 
-    def _inputs(self, store: fir.StoreOp) -> set[Operation]:
-        """The ops whose results go into the stored value, and so must run first."""
-        found: set[Operation] = set()
-        pending = [store.value]
-        while pending:
-            op = self._source(pending.pop()).owner
-            if isinstance(op, Operation) and op in self._position and op not in found:
-                found.add(op)
-                pending += op.operands if is_pure(op) else ()
+    def scratch(self, loop: Operation) -> set[Operation]:
+        """The loads and stores of a loop's scratch scalars."""
+        ops, found = self.touching(loop), set[Operation]()
+        stores: dict[Term, list[fir.StoreOp]] = {}
+        for op in ops:
+            if isinstance(op, fir.StoreOp) and self._is_scalar(op.memref, loop):
+                stores.setdefault(self.values.term(op.memref), []).append(op)
+        for own in stores.values():
+            others = [
+                op
+                for op in ops
+                if op not in own and self.effects.own(op).conflicts_with(self.effects.own(own[0]))
+            ]
+            # The last iteration must also be the one that leaves the final value.
+            sure = [store.parent for store in own if self._always_runs(store, loop)]
+            if all(any(block and block.is_ancestor(op) for block in sure) for op in own) and all(
+                isinstance(op, fir.LoadOp) and self.values.store_of(op) in own for op in others
+            ):
+                found.update(own, others)
         return found
 
-    def may_go_forward(self) -> bool:
-        """Whether one access could rely on another's having run in an earlier iteration."""
-        for store in (op for op in self._accesses if isinstance(op, fir.StoreOp)):
-            inputs = self._inputs(store)
-            for other in self._accesses:
-                if not self._overlap(store, other) or self._stay_in_own_iteration(store, other):
-                    continue
-                if self._repeats or not (other in inputs or self._same(store.memref, other.memref)):
-                    return True
-        return False
+    def _is_scalar(self, address: SSAValue, loop: Operation) -> bool:
+        source, access = origin(address, Link.NAME).owner, self.places.access(address)
+        is_part = isinstance(source, Operation) and link_of(source) & (Link.PART | Link.ELEMENT)
+        is_variable = access.content is Content.NUMBER and access.place.variable is not None
+        return is_variable and not is_part and not self.values.term(address).varies_in(loop)
+
+    def _always_runs(self, op: Operation, loop: Operation) -> bool:
+        around = [*takewhile(lambda outer: outer is not loop, ancestors(op))]
+        is_straight = all(len(outer.regions[0].blocks) == 1 for outer in (*around, loop))
+        return is_straight and all(self._is_rectangular(outer, loop) for outer in around)
+
+    def _is_rectangular(self, loop: Operation, outermost: Operation) -> bool:
+        bounds = [value for index in indices_of(loop) for value in index[1:]]
+        return bool(bounds) and not any(self.values.term(v).varies_in(outermost) for v in bounds)
+
+    def _carries_values(self, loop: Operation) -> bool:
+        """Whether one trip leads to the next by more than its index and memory."""
+        if isinstance(loop, fir.DoLoopOp):
+            return bool(loop.initArgs) and not self.values.carries_index(loop)
+        return not indices_of(loop)
+
+    def is_hidden(self, op: Operation, other: Operation) -> bool:
+        """Whether an op touches a construct's own storage, which the other is outside of."""
+        if not isinstance(op, MemoryOp):
+            return False
+        place, root = self.places.of(op.memref), origin(op.memref, Link.VIEW | Link.POINTER)
+        if place.variable is None or Trait.TARGET in place.traits:
+            return False
+        if (binding := binding_of(root)) is None:
+            return False
+        entry = binding.operand.owner
+        by_value = isinstance(entry, omp.MapInfoOp) and MapNode(entry).by_copy and not entry.members
+        is_own = binding.clause == "private_vars" or (by_value and origin(op.memref) is root)
+        return is_own and not binding.construct.is_ancestor(other)
+
+
+def _survives_interchange(dependence: Dependence, innermost: Operation) -> bool:
+    """Its ops keep their order unless two indices can lead between them in opposite ways."""
+    moves = dependence.directions.replace("=", "")
+    is_inside = all(op is not innermost and innermost.is_ancestor(op) for op in dependence[:2])
+    return is_inside and (len(moves) < 2 or set(moves) in ({"<"}, {">"}))

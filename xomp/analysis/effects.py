@@ -17,6 +17,7 @@ from xdsl.traits import IsTerminator
 
 from xomp.abi.names import is_mangled
 from xomp.analysis.call_graph import callee_of, callees
+from xomp.analysis.map_tree import read_trees
 from xomp.analysis.places import ANY_TARGET, ANYWHERE, Access, Content, Places, Trait
 from xomp.analysis.structure import children, defined_in, descendants, is_pure
 from xomp.dialects import fir, omp
@@ -44,6 +45,13 @@ class Effect(NamedTuple):
     def may_write(self, access: Access) -> bool:
         return self.reach is Reach.ANYONE or any(map(access.may_overlap, self.writes))
 
+    def conflicts_with(self, other: "Effect") -> bool:
+        """Whether the order of the two may matter."""
+        if self.reach is not Reach.THREAD or other.reach is not Reach.THREAD:
+            return True
+        writes_theirs = any(map(self.may_write, other.reads | other.writes))
+        return writes_theirs or any(map(other.may_write, self.reads))
+
 
 NO_EFFECT = Effect()
 _UNKNOWN = Effect(Reach.ANYONE)
@@ -57,7 +65,8 @@ _REACH = {
             *("fir.alloca", "fir.allocmem", "fir.box_rank", "fir.declare", "fir.do_concurrent"),
             *("fir.do_concurrent.loop", "fir.do_loop", "fir.dummy_scope", "fir.if"),
             *("fir.iterate_while", "fir.use_stmt", "func.func", "omp.lastprivate"),
-            *("omp.loop_nest", "omp.parallel", "omp.simd", "omp.threadprivate"),
+            *("omp.loop_nest", "omp.map.info", "omp.parallel", "omp.simd", "omp.teams"),
+            "omp.threadprivate",
         ),
         Reach.THREAD,
     ),
@@ -95,17 +104,26 @@ class Effects:
 
     def of(self, op: Operation) -> Effect:
         if not op.regions:
-            return self._own(op)
+            return self.own(op)
         if op not in self._known:
             self._known[op] = _UNKNOWN  # for a function that calls itself
-            effect = _join(chain([self._own(op)], map(self.of, children(op))))
-            if isinstance(op, omp.ParallelOp) and effect.reach is Reach.TEAM:
+            effect = _join(chain([self.own(op)], map(self.of, children(op))))
+            if isinstance(op, omp.ParallelOp | omp.TeamsOp) and effect.reach is Reach.TEAM:
                 # The team and all that it does are inside the op.
                 effect = effect._replace(reach=Reach.THREAD)
             self._known[op] = effect
         return self._known[op]
 
-    def _own(self, op: Operation) -> Effect:
+    def of_kernel(self, op: omp.TargetOp) -> Effect:
+        """With its maps, and a device's copy as the original. To `of`, a kernel is unknown."""
+        entries = (node.op for tree in read_trees(op) for node in tree.walk())
+        fetched = (each for each in entries if omp.ClauseMapFlags.FROM in each.map_type.data)
+        maps = Effect(writes=frozenset(map(self.places.mapped_by, fetched)))
+        effect = _join([maps, self._construct(op), *map(self.of, children(op))])
+        return _UNKNOWN if op.nowait or op.depend_vars else effect
+
+    def own(self, op: Operation) -> Effect:
+        """Without that of the ops in its regions."""
         if is_pure(op):
             return NO_EFFECT
         if isinstance(op, fir.LoadOp):
@@ -133,7 +151,7 @@ class Effects:
         written = (value for clause in _WRITTEN_CLAUSES for value in getattr(op, clause, ()))
         writes = (Access(self.places.of(value), Content.OTHER) for value in written)
         reads = _ALL if getattr(op, "private_vars", None) else NO_EFFECT.reads
-        return Effect(_REACH[op.name], frozenset(writes), reads)
+        return Effect(_REACH.get(op.name, Reach.THREAD), frozenset(writes), reads)
 
     def _may_run_user_code(self, name: SymbolRefAttr) -> bool:
         """A finaliser, a defined assignment or a combiner."""

@@ -137,6 +137,14 @@ class Places:
     def access(self, address: SSAValue) -> Access:
         return Access(self.of(address), Content.of(fir.unwrap_reference(address.type)))
 
+    def mapped_by(self, entry: omp.MapInfoOp) -> Access:
+        """The memory that one map moves."""
+        content = Content.of(fir.unwrap_sequence(entry.var_type))
+        if entry.mapper_id or (entry.var_ptr_ptr and fir.box_of(entry.var_ptr.type) is None):
+            return Access(ANYWHERE, Content.OTHER)
+        place = self._described(entry.var_ptr) if entry.var_ptr_ptr else self.of(entry.var_ptr)
+        return Access(place, content)
+
     def _result(self, op: Operation) -> Place:
         match op:
             case fir.DeclareOp():

@@ -1,11 +1,11 @@
 """Where ops stand in relation to each other, and what needs no more than a look at one op."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import IndexType, IntegerAttr, ModuleOp, i32, i64
-from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.traits import NoMemoryEffect
 
 from xomp.dialects import fir, omp
@@ -45,6 +45,10 @@ def ancestors(op: Operation) -> Iterator[Operation]:
         parent = parent.parent_op()
 
 
+def function_of(op: Operation) -> func.FuncOp | None:
+    return next((outer for outer in ancestors(op) if isinstance(outer, func.FuncOp)), None)
+
+
 def between(first: Operation, last: Operation) -> list[Operation] | None:
     """The ops that separate two ops, or None unless `last` follows `first` in its block."""
     if first.parent is not last.parent:
@@ -79,34 +83,6 @@ def unconverted(value: SSAValue) -> SSAValue:
     while isinstance(op := value.owner, fir.ConvertOp) and {op.value.type, value.type} <= _WIDE:
         value = op.value
     return value
-
-
-def same_value(
-    first: SSAValue,
-    second: SSAValue,
-    equal: Mapping[SSAValue, SSAValue],
-    loads: Collection[Operation] = (),
-) -> bool:
-    """Whether both are one expression, given values that are `equal` and `loads` of one state."""
-    known = set(equal.items())
-
-    def same(a: SSAValue, b: SSAValue) -> bool:
-        if a is b or (a, b) in known:
-            return True
-        if not (isinstance(a, OpResult) and isinstance(b, OpResult)):
-            return False
-        if (a.op.name, a.index, len(a.op.operands)) != (b.op.name, b.index, len(b.op.operands)):
-            return False
-        if not (is_pure(a.op) or (a.op in loads and b.op in loads)):
-            return False
-        if a.type != b.type or a.op.properties != b.op.properties:
-            return False
-        if not all(map(same, a.op.operands, b.op.operands)):
-            return False
-        known.add((a, b))
-        return True
-
-    return same(first, second)
 
 
 def constant_of(value: SSAValue | int) -> int | None:

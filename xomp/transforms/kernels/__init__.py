@@ -1,7 +1,7 @@
 """Recognises the shape of each target region, which decides how it is launched.
 
-`walk.py` finds the constructs that are a region's only work, `patterns.py` is the table of the
-shapes that matter, and `classify.py` and `host_eval.py` are the two clients of both.
+`analysis.kernel_nest` finds the constructs that are a region's only work, `patterns.py` is the
+table of the shapes that matter, and `classify.py` and `host_eval.py` are the two clients of both.
 """
 
 from xomp.transforms.stage import Stage

@@ -10,10 +10,11 @@ from xdsl.dialects.builtin import IntegerAttr, ModuleOp, i64
 from xdsl.ir import Attribute, Operation
 from xdsl.parser import Parser
 from xdsl.passes import ModulePass
-from xdsl.rewriter import Rewriter
+from xdsl.pattern_rewriter import PatternRewriter
 
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
+from xomp.rewrite import apply_patterns, pattern
 
 
 @dataclass(frozen=True)
@@ -23,16 +24,21 @@ class AdoptXdslOpsPass(ModulePass):
     name = "omp-adopt-xdsl-ops"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        foreign = [
-            inner
-            for inner in op.walk()
-            if inner.name.startswith("omp.") and not isinstance(inner, omp.OpenMPOp)
-        ]
-        if foreign:
+        if any(map(_is_foreign, op.walk())):
             own = Context()
             own.load_dialect(omp.OMP)
-            for inner in foreign:
-                Rewriter.replace_op(inner, _rebuild(inner, own))
+            apply_patterns(op, [adopt.given(own)])
+
+
+def _is_foreign(op: Operation) -> bool:
+    return op.name.startswith("omp.") and not isinstance(op, omp.OpenMPOp)
+
+
+@pattern
+def adopt(op: Operation, rewriter: PatternRewriter, own: Context) -> None:
+    """`own` is a context with xomp's `omp`."""
+    if _is_foreign(op):
+        rewriter.replace(op, _rebuild(op, own))
 
 
 def _rebuild(op: Operation, own: Context) -> Operation:

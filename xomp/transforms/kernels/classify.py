@@ -15,10 +15,11 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
+from xomp.analysis.kernel_nest import Nest, Obstacle, walk
 from xomp.dialects import omp
+from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.transforms.kernels.host_eval import HostValues
-from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern, refuse_hidden_patterns
-from xomp.transforms.kernels.walk import Nest, Obstacle, walk
+from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
 
 
 class Classification(NamedTuple):
@@ -31,35 +32,43 @@ class Classification(NamedTuple):
 
 def classify(target: omp.TargetOp, oversubscribed: bool = False) -> Classification:
     """The type of a kernel and the reason for it, before or after the pass. Changes nothing."""
-    _, pattern, obstacle = _match(target, oversubscribed)
-    if target.kernel_type is not None and target.kernel_type.data is not pattern.kernel_type:
+    _, row, obstacle = _match(target, oversubscribed)
+    if target.kernel_type is not None and target.kernel_type.data is not row.kernel_type:
         return Classification(target.kernel_type.data, "its 'kernel_type' clause says so", None)
-    reason = f"{pattern.reason}; {obstacle}" if obstacle else pattern.reason
-    return Classification(pattern.kernel_type, reason, obstacle)
+    reason = f"{row.reason}; {obstacle}" if obstacle else row.reason
+    return Classification(row.kernel_type, reason, obstacle)
 
 
 def _match(
     target: omp.TargetOp, oversubscribed: bool
 ) -> tuple[Nest, KernelPattern, Obstacle | None]:
     """The nest, the first row that fits it, and what ruled out the rows above."""
-    nest = walk(target, {pattern.shape for pattern in PATTERNS}, oversubscribed)
+    nest = walk(target, {row.shape for row in PATTERNS}, oversubscribed)
     shape = nest.shape
     obstacle: Obstacle | None = None
-    for pattern in PATTERNS:
-        if shape[: len(pattern.shape)] != pattern.shape or not pattern.applies(nest):
+    for row in PATTERNS:
+        if shape[: len(row.shape)] != row.shape or not row.applies(nest):
             continue
-        if found := pattern.obstacle(nest):
+        if found := row.obstacle(nest):
             obstacle = found
             continue
-        if pattern.kernel_type is omp.KernelType.GENERIC:
+        if row.kernel_type is omp.KernelType.GENERIC:
             obstacle = obstacle or nest.obstacle or _unshared_loop(nest)
-        return nest, pattern, obstacle
+        return nest, row, obstacle
     raise AssertionError("the last pattern fits every kernel")
 
 
 def _unshared_loop(nest: Nest) -> Obstacle:
     wrapper = next(op for op in nest.constructs if isinstance(op, omp.LoopWrapper))
     return Obstacle(wrapper, "does not share its iterations among threads")
+
+
+@pattern
+def classify_kernel(target: omp.TargetOp, b: Builder, oversubscribed: bool = False) -> None:
+    if target.kernel_type is None:
+        nest, row, _ = _match(target, oversubscribed)
+        target.kernel_type = omp.KernelTypeAttr(row.kernel_type)
+        HostValues(nest).hoist([op for op in nest.constructs if type(op) in row.shape], b)
 
 
 @dataclass(frozen=True)
@@ -72,10 +81,4 @@ class ClassifyKernelsPass(ModulePass):
     """Assume a GPU thread for every iteration, which permits `spmd_no_loop`."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        refuse_hidden_patterns()
-        for target in [inner for inner in op.walk() if isinstance(inner, omp.TargetOp)]:
-            if target.kernel_type is None:
-                nest, pattern, _ = _match(target, self.oversubscribed)
-                target.kernel_type = omp.KernelTypeAttr(pattern.kernel_type)
-                matched = [inner for inner in nest.constructs if type(inner) in pattern.shape]
-                HostValues(nest).hoist(matched)
+        apply_patterns(op, [classify_kernel.given(self.oversubscribed)])

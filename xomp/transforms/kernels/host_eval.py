@@ -10,13 +10,13 @@ from itertools import pairwise
 
 from xdsl.dialects.builtin import IndexType, IntegerType
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
-from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import is_side_effect_free
 
 from xomp.analysis.addresses import Binding, Link, origin
+from xomp.analysis.bookkeeping import LOADS, STORES
+from xomp.analysis.kernel_nest import Nest
 from xomp.dialects import fir, omp
-from xomp.transforms.kernels.bookkeeping import LOADS, STORES
-from xomp.transforms.kernels.walk import Nest
+from xomp.rewrite import Builder
 
 _LAUNCH_OPERANDS: tuple[tuple[type[Operation], tuple[str, ...]], ...] = (
     (omp.LoopNestOp, ("loop_lower_bounds", "loop_upper_bounds", "loop_steps")),
@@ -63,17 +63,17 @@ class HostValues:
     def knows(self, op: omp.OpenMPOp, names: Sequence[str]) -> bool:
         return all(self._is_known(value) for name in names for value in op.clause(name))
 
-    def hoist(self, constructs: Sequence[omp.RegionOp]) -> None:
-        """Make arguments of `host_eval` of the launch operands that the host can compute."""
+    def hoist(self, constructs: Sequence[omp.RegionOp], b: Builder) -> None:
+        """Passes in the launch operands that the host can compute. `b` is before the target."""
         given = self.target.block_args("host_eval_vars")
         replaced: list[SSAValue] = []
         for op, names in launch_operands(constructs):
             for name in names if self.knows(op, names) else ():
                 values = op.clause(name)
-                op.set_clause(name, [v if v in given else self._pass_in(v) for v in values])
+                op.set_clause(name, [v if v in given else self._pass_in(v, b) for v in values])
                 replaced += values
         for value in replaced:
-            self._erase_if_unused(value)
+            self._erase_if_unused(value, b)
 
     def _is_known(self, value: SSAValue) -> bool:
         return value in self.on_host or value in self.sources
@@ -119,35 +119,35 @@ class HostValues:
         elif _is_portable(op) and all(map(self._is_known, op.operands)):
             self.sources.update(dict.fromkeys(op.results, op))
 
-    def _pass_in(self, value: SSAValue) -> BlockArgument:
-        return self.target.bind("host_eval_vars", self._compute(value))
+    def _pass_in(self, value: SSAValue, b: Builder) -> BlockArgument:
+        return self.target.bind("host_eval_vars", self._compute(value, b))
 
-    def _compute(self, value: SSAValue) -> SSAValue:
+    def _compute(self, value: SSAValue, b: Builder) -> SSAValue:
         """The host's version of a known value, built just before the target."""
         if value in self.on_host:
             return self.on_host[value]
         source = self.sources[value]
         if isinstance(source, SSAValue):
-            return self._compute(source)
+            return self._compute(source, b)
         if isinstance(source, omp.MapInfoOp):
             new = _load(value, source)
             self.on_host[value] = new.results[0]
         else:
-            new = source.clone({operand: self._compute(operand) for operand in source.operands})
+            new = source.clone({operand: self._compute(operand, b) for operand in source.operands})
             self.on_host.update(zip(source.results, new.results, strict=True))
-        Rewriter.insert_op(new, InsertPoint.before(self.target))
+        b.insert(new)
         return self.on_host[value]
 
-    def _erase_if_unused(self, value: SSAValue) -> None:
+    def _erase_if_unused(self, value: SSAValue, b: Builder) -> None:
         """Erase the device's computation of a value that the host now computes."""
         if not isinstance(value, OpResult) or value not in self.sources:
             return
         op = value.op
         if op.parent is not None and not any(result.first_use for result in op.results):
             operands = tuple(op.operands)
-            Rewriter.erase_op(op)
+            b.erase(op)
             for operand in operands:
-                self._erase_if_unused(operand)
+                self._erase_if_unused(operand, b)
 
 
 def _copies_now(info: omp.MapInfoOp, target: omp.TargetOp) -> bool:

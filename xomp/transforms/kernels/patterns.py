@@ -10,12 +10,12 @@ from itertools import pairwise
 
 from xdsl.ir import Operation
 
+from xomp.analysis.bookkeeping import ALLOCAS, possible_writers
+from xomp.analysis.kernel_nest import Nest, Obstacle, Shape
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.omp import KernelType
-from xomp.transforms.kernels.bookkeeping import ALLOCAS, possible_writers
 from xomp.transforms.kernels.host_eval import HostValues, launch_operands
-from xomp.transforms.kernels.walk import Nest, Obstacle, Shape
 
 
 def _always(nest: Nest) -> bool:

@@ -15,10 +15,10 @@ from xdsl.passes import ModulePass
 from xdsl.traits import is_side_effect_free
 
 from xomp.analysis.addresses import stored_value
+from xomp.analysis.residency import NUMBERS, ResidentData, component_of, path_to
 from xomp.dialects import fir, omp
 from xomp.dialects.symbols import Symbols
-from xomp.rewrite.fir_maps import MapBuilder
-from xomp.transforms.kernels.resident_data import NUMBERS, ResidentData, component_of, path_to
+from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.transforms.maps.presence import ask_presence
 
 _SHAPES = fir.ShapeOp | fir.ShapeShiftOp | fir.ShiftOp
@@ -71,7 +71,7 @@ class _Mover:
             return False
         return any(map(self.reads_mapped, op.operands))
 
-    def inside(self, b: MapBuilder, value: SSAValue) -> SSAValue:
+    def inside(self, b: Builder, value: SSAValue) -> SSAValue:
         if value in self.mapped:
             return self.mapped[value][1]
         is_number = isinstance(value.type, NUMBERS | IndexType)
@@ -80,25 +80,22 @@ class _Mover:
             return self.target.bind("host_eval_vars", value)
         op = value.op
 
-        def repeat(b: MapBuilder) -> Sequence[SSAValue]:
+        def repeat() -> Sequence[SSAValue]:
             return b.insert(op.clone({each: self.inside(b, each) for each in op.operands}))
 
         address = op.memref if is_number and isinstance(op, fir.LoadOp) else None
         if address is None or not self.resident.may_be_absent(address):
-            return repeat(b)[value.index]
+            return repeat()[value.index]
         # The device must also have each descriptor that leads from the variable to the component.
         steps = (each.owner for each in path_to(address))
         loads = (each.memref for each in steps if isinstance(each, fir.LoadOp))
         needed = [address, *filter(component_of, loads)]
         answer = ask_presence(self.target, needed, self.symbols)
         is_present, on_host = (self.target.bind("host_eval_vars", v) for v in (answer, value))
-        return b.choose(is_present, repeat, [on_host])[0]
+        return b.if_else(is_present, repeat, lambda: [on_host])[0]
 
-    def move_bounds(self) -> None:
-        target = self.target
-        assert target.entry_block.first_op is not None
-        b = MapBuilder(target.entry_block.first_op)
-        b.location = target.location
+    def move_bounds(self, b: Builder) -> None:
+        target, b = self.target, b.at_start(self.target.entry_block)
         pairs = zip(target.host_eval_vars, target.block_args("host_eval_vars"), strict=True)
         for value, argument in list(pairs):
             bounds = [use for use in argument.uses if isinstance(use.operation, omp.LoopNestOp)]
@@ -107,9 +104,9 @@ class _Mover:
                 for use in bounds:
                     use.operation.operands[use.index] = moved
                 if argument.first_use is None:
-                    self.forget(argument)
+                    self.forget(b, argument)
 
-    def forget(self, argument: BlockArgument) -> None:
+    def forget(self, b: Builder, argument: BlockArgument) -> None:
         """Drops a `host_eval`, so that the host no longer reads its stale copy."""
         values = list(self.target.host_eval_vars)
         unused = [values.pop(self.target.block_args("host_eval_vars").index(argument))]
@@ -122,7 +119,13 @@ class _Mover:
                 continue
             if op.parent is not None and not any(result.first_use for result in op.results):
                 unused += op.operands
-                op.parent.erase_op(op)
+                b.erase(op)
+
+
+@pattern
+def read_resident_bounds(target: omp.TargetOp, b: Builder, resident: ResidentData) -> None:
+    if resident and target.kernel_type is None:
+        _Mover(target, resident, b.symbols).move_bounds(b)
 
 
 @dataclass(frozen=True)
@@ -132,7 +135,4 @@ class ReadResidentBoundsPass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         if resident := ResidentData(op):
             resident.tell_other_units()
-            symbols = Symbols(op)
-            for target in resident.targets:
-                if target.kernel_type is None:
-                    _Mover(target, resident, symbols).move_bounds()
+            apply_patterns(op, [read_resident_bounds.given(resident)])

@@ -1,8 +1,8 @@
 """Optimisations that need Fortran's or OpenMP's rules, which LLVM does not know.
 
-Most run on FIR and rest on two analyses: `places` says which variable an address belongs to, and
-`effects` what an op may write. The checker, which must see each access where the user wrote it,
-runs without them. The stages with no condition are what keeps results the same at every `-O`.
+Most are patterns on FIR, and take their facts from `xomp.analysis`: which variable an address
+belongs to, and what an op may write. The checker, which must see each access where the user wrote
+it, runs without them. The stages with no condition keep results the same at every `-O`.
 """
 
 from xomp.transforms.stage import Options, Stage

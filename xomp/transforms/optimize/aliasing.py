@@ -17,12 +17,21 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, UnitAttr
 from xdsl.ir import Attribute, Block, Operation
 from xdsl.passes import ModulePass
+from xdsl.pattern_rewriter import PatternRewriter
 
 from xomp.analysis.addresses import flags_of
 from xomp.analysis.effects import Effects, Reach
 from xomp.analysis.places import ANYWHERE, Access, Content, Places, Trait
-from xomp.analysis.structure import Loop, ancestors, children, functions, users
+from xomp.analysis.structure import (
+    Loop,
+    ancestors,
+    children,
+    descendants,
+    function_of,
+    users,
+)
 from xomp.dialects import fir, llvm, omp
+from xomp.rewrite import apply_patterns, pattern
 
 _INSIDE, _OUTSIDE = "llvm.alias_scopes", "llvm.noalias_scopes"
 _MOST_SCOPES = 48
@@ -35,17 +44,18 @@ _ALIASED = {_Flag.TARGET, _Flag.POINTER, _Flag.VOLATILE, _Flag.ASYNCHRONOUS}
 Accesses = list[fir.LoadOp | fir.StoreOp | fir.CallOp]
 
 
-def _nests(parent: Operation, accesses: Accesses | None) -> Iterator[tuple[Operation, Accesses]]:
-    """Each outermost loop with its accesses. A region that is outlined has loops of its own."""
+def _accesses(parent: Operation) -> Iterator[fir.LoadOp | fir.StoreOp | fir.CallOp]:
+    """A region that is outlined has loops of its own."""
     for op in children(parent):
-        if isinstance(op, fir.LoadOp | fir.StoreOp | fir.CallOp) and accesses is not None:
-            accesses.append(op)
-        elif isinstance(op, Loop) and accesses is None:
-            inside: Accesses = []
-            yield from _nests(op, inside)
-            yield op, inside
-        elif op.regions:
-            yield from _nests(op, None if isinstance(op, _OUTLINED) else accesses)
+        if isinstance(op, fir.LoadOp | fir.StoreOp | fir.CallOp):
+            yield op
+        elif op.regions and not isinstance(op, _OUTLINED):
+            yield from _accesses(op)
+
+
+def _is_outermost(loop: Operation) -> bool:
+    around = (op for op in ancestors(loop) if isinstance(op, Loop | _OUTLINED))
+    return not isinstance(next(around, None), Loop)
 
 
 def _is_one_call(loop: Operation, function: func.FuncOp) -> bool:
@@ -61,59 +71,69 @@ def _is_one_call(loop: Operation, function: func.FuncOp) -> bool:
     return False
 
 
-class _Tagger:
-    def __init__(self, module: ModuleOp) -> None:
-        self.places = Places(module)
-        self.effects = Effects(self.places)
-        self.identities = map(llvm.DistinctAttr, count())
+@pattern
+def tag_loop(
+    loop: Loop, rewriter: PatternRewriter, effects: Effects, identities: Iterator[int]
+) -> None:
+    if not _is_outermost(loop) or (function := function_of(loop)) is None:
+        return
+    ops, trusts_dummies = list(_accesses(loop)), _is_one_call(loop, function)
+    if any(_OUTSIDE in op.attributes for op in ops):
+        return
 
-    def tag_loop(self, ops: Accesses, trusts_dummies: bool) -> None:
-        def trusted(access: Access) -> Access:
-            is_doubtful = Trait.DUMMY in access.place.traits and not trusts_dummies
-            return access._replace(place=ANYWHERE) if is_doubtful else access
+    def trusted(access: Access) -> Access:
+        is_doubtful = Trait.DUMMY in access.place.traits and not trusts_dummies
+        return access._replace(place=ANYWHERE) if is_doubtful else access
 
-        groups: dict[frozenset[Access], Accesses] = {}
-        written: dict[Access, None] = {}
-        for op in ops:
-            effect = self.effects.of(op)
-            if effect.reach is Reach.THREAD and _takes_tags(op):
-                touched = frozenset(map(trusted, effect.reads | effect.writes))
-                groups.setdefault(touched, []).append(op)
-                written |= dict.fromkeys(touched if isinstance(op, fir.StoreOp) else ())
-        domain = llvm.AliasScopeDomainAttr.of(id=next(self.identities))
-        inside: dict[frozenset[Access], list[Attribute]] = {}
-        outside: dict[frozenset[Access], list[Attribute]] = {}
-        for access in list(written)[:_MOST_SCOPES]:
-            apart = [group for group in groups if group and not any(map(access.may_overlap, group))]
-            if apart:
-                scope = llvm.AliasScopeAttr.of(id=next(self.identities), domain=domain)
-                inside[frozenset([access])] = [scope]
-                for group in apart:
-                    outside.setdefault(group, []).append(scope)
-        for name, lists in ((_INSIDE, inside), (_OUTSIDE, outside)):
-            for group, scopes in lists.items():
-                attribute = ArrayAttr(scopes)
-                for op in groups[group]:
-                    if lists is outside or not isinstance(op, fir.CallOp):
-                        op.attributes[name] = attribute
+    groups: dict[frozenset[Access], Accesses] = {}
+    written: dict[Access, None] = {}
+    for op in ops:
+        effect = effects.of(op)
+        if effect.reach is Reach.THREAD and _takes_tags(op):
+            touched = frozenset(map(trusted, effect.reads | effect.writes))
+            groups.setdefault(touched, []).append(op)
+            written |= dict.fromkeys(touched if isinstance(op, fir.StoreOp) else ())
+    domain = llvm.AliasScopeDomainAttr.of(id=llvm.DistinctAttr(next(identities)))
+    inside: dict[frozenset[Access], list[Attribute]] = {}
+    outside: dict[frozenset[Access], list[Attribute]] = {}
+    for access in list(written)[:_MOST_SCOPES]:
+        apart = [group for group in groups if group and not any(map(access.may_overlap, group))]
+        if apart:
+            scope = llvm.AliasScopeAttr.of(id=llvm.DistinctAttr(next(identities)), domain=domain)
+            inside[frozenset([access])] = [scope]
+            for group in apart:
+                outside.setdefault(group, []).append(scope)
+    for name, lists in ((_INSIDE, inside), (_OUTSIDE, outside)):
+        for group, scopes in lists.items():
+            attribute = ArrayAttr(scopes)
+            for op in groups[group]:
+                if lists is outside or not isinstance(op, fir.CallOp):
+                    op.attributes[name] = attribute
+    if outside:
+        rewriter.notify_op_modified(loop)
 
-    def tag_parameters(self, function: func.FuncOp) -> None:
-        parameters = function.body.blocks[0].args
-        distinct = [
-            any(
-                isinstance(op, fir.DeclareOp) and op.dummy_scope and not flags_of(op) & _ALIASED
-                for op in users(parameter)
-            )
-            and isinstance(parameter.type, _ADDRESSES)
-            for parameter in parameters
-        ]
-        if not any(distinct) or self.effects.of(function).reach is not Reach.THREAD:
-            return
-        stated = function.arg_attrs or [DictionaryAttr({})] * len(parameters)
-        function.arg_attrs = ArrayAttr(
-            DictionaryAttr({**old.data, "llvm.noalias": UnitAttr()}) if is_distinct else old
-            for old, is_distinct in zip(stated, distinct, strict=True)
+
+@pattern
+def tag_parameters(function: func.FuncOp, rewriter: PatternRewriter, effects: Effects) -> None:
+    parameters = function.args if function.body.blocks else ()
+    distinct = [
+        any(
+            isinstance(op, fir.DeclareOp) and op.dummy_scope and not flags_of(op) & _ALIASED
+            for op in users(parameter)
         )
+        and isinstance(parameter.type, _ADDRESSES)
+        for parameter in parameters
+    ]
+    if not any(distinct) or effects.of(function).reach is not Reach.THREAD:
+        return
+    stated = function.arg_attrs or [DictionaryAttr({})] * len(parameters)
+    tagged = ArrayAttr(
+        DictionaryAttr({**old.data, "llvm.noalias": UnitAttr()}) if is_distinct else old
+        for old, is_distinct in zip(stated, distinct, strict=True)
+    )
+    if tagged != function.arg_attrs:
+        function.arg_attrs = tagged
+        rewriter.notify_op_modified(function)
 
 
 def _takes_tags(op: fir.LoadOp | fir.StoreOp | fir.CallOp) -> bool:
@@ -136,12 +156,7 @@ class TagAliasingPass(ModulePass):
     name = "fir-tag-aliasing"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        tagger = _Tagger(op)
-        nests = {function: list(_nests(function, None)) for function in functions(op)}
-        accesses = (access for found in nests.values() for _, ops in found for access in ops)
-        if any(_OUTSIDE in access.attributes for access in accesses):
+        if any(_OUTSIDE in inner.attributes for inner in descendants(op)):
             return  # New scopes could be taken for those that are there.
-        for function, found in nests.items():
-            tagger.tag_parameters(function)
-            for loop, ops in found:
-                tagger.tag_loop(ops, _is_one_call(loop, function))
+        effects = Effects(Places(op))
+        apply_patterns(op, [tag_parameters.given(effects), tag_loop.given(effects, count())])

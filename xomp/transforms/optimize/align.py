@@ -10,17 +10,18 @@ from dataclasses import dataclass
 from xdsl.context import Context
 from xdsl.dialects.builtin import IntegerAttr, LocationAttr, ModuleOp, SymbolRefAttr, i64
 from xdsl.dialects.llvm import LLVMArrayType
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
+from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.utils.hints import isa
 
 from xomp.abi import runtime
 from xomp.abi.layout import CACHE_LINE, size_of
 from xomp.analysis.call_graph import callee_of
-from xomp.analysis.structure import constant_of, descendants
+from xomp.analysis.structure import ancestors, constant_of
 from xomp.dialects import llvm
 from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder, ptr
+from xomp.rewrite import Builder, apply_patterns, pattern, ptr
 
 SMALLEST = 4096
 LARGEST = 4 << 20
@@ -41,11 +42,8 @@ def _define_allocator(symbols: Symbols, location: LocationAttr) -> None:
     b.ret(*b.if_else(gains, aligned, lambda: [b.ask_runtime("malloc", size)]))
 
 
-def _may_gain(call: Operation) -> bool:
-    if not isinstance(call, llvm.CallOp) or callee_of(call) != "malloc" or not call.operands:
-        return False
-    size = constant_of(call.operands[0])
-    return size is None or SMALLEST <= size <= LARGEST
+def _is_on_host(op: Operation) -> bool:
+    return sum(isinstance(outer, ModuleOp) for outer in ancestors(op)) == 1
 
 
 def _is_from_c_library(malloc: Operation) -> bool:
@@ -53,11 +51,30 @@ def _is_from_c_library(malloc: Operation) -> bool:
     return is_declared and malloc.properties["function_type"] == runtime.SIGNATURES["malloc"]
 
 
-def _align(op: Operation, type: Attribute) -> None:
-    if isinstance(type, LLVMArrayType) and size_of(type) >= SMALLEST:
+@pattern
+def align_allocation(call: llvm.CallOp, b: Builder) -> None:
+    if callee_of(call) != "malloc" or not call.operands or not _is_on_host(call):
+        return
+    size, own = constant_of(call.operands[0]), b.symbols.by_name.get(_ALLOCATOR)
+    may_gain = size is None or SMALLEST <= size <= LARGEST
+    if may_gain and not (own and own.is_ancestor(call)) and _is_from_c_library(b.symbols["malloc"]):
+        if own is None:
+            _define_allocator(b.symbols, call.location)
+        call.properties["callee"] = SymbolRefAttr(_ALLOCATOR)
+
+
+@pattern
+def align_variable(op: llvm.GlobalOp | llvm.AllocaOp, rewriter: PatternRewriter) -> None:
+    if isinstance(op, llvm.GlobalOp):
+        is_own = op.linkage.linkage.data != "common" and (op.value is not None or op.body.blocks)
+        type = op.global_type if is_own else None
+    else:
+        type = op.properties["elem_type"]
+    if isinstance(type, LLVMArrayType) and size_of(type) >= SMALLEST and _is_on_host(op):
         stated = op.properties.get("alignment")
         if not isa(stated, IntegerAttr) or stated.value.data < CACHE_LINE:
             op.properties["alignment"] = IntegerAttr(CACHE_LINE, i64)
+            rewriter.notify_op_modified(op)
 
 
 @dataclass(frozen=True)
@@ -67,18 +84,4 @@ class AlignArraysPass(ModulePass):
     name = "llvm-align-arrays"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        symbols, calls = Symbols(op), list[Operation]()
-        for symbol in op.ops:
-            if isinstance(symbol, llvm.GlobalOp) and symbol.linkage.linkage.data != "common":
-                if symbol.value is not None or symbol.body.blocks:
-                    _align(symbol, symbol.global_type)
-            elif isinstance(symbol, llvm.FuncOp):
-                for inner in descendants(symbol):
-                    if isinstance(inner, llvm.AllocaOp):
-                        _align(inner, inner.properties["elem_type"])
-                    elif _may_gain(inner):
-                        calls.append(inner)
-        if calls and _ALLOCATOR not in symbols and _is_from_c_library(symbols["malloc"]):
-            _define_allocator(symbols, calls[0].location)
-            for call in calls:
-                call.properties["callee"] = SymbolRefAttr(_ALLOCATOR)
+        apply_patterns(op, [align_allocation, align_variable])

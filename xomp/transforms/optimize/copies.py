@@ -15,10 +15,9 @@ from xdsl.passes import ModulePass
 
 from xomp.analysis.call_graph import callee_of
 from xomp.analysis.places import Content, Places
-from xomp.analysis.structure import Loop, ancestors, descendants, functions, is_pure, users
+from xomp.analysis.structure import Loop, ancestors, is_pure, users
 from xomp.dialects import fir
-from xomp.transforms.optimize.rewriting import Cursor
-from xomp.transforms.threads.constructs import erase
+from xomp.rewrite import Builder, apply_patterns, pattern
 
 _ASSIGN = re.compile(r"(_FortranA|xomp\.rt\.)Assign(\.\d+)?")
 """The runtime's routine, or what `fir-inline-runtime-calls` has put in its place."""
@@ -42,49 +41,51 @@ def _are_alike(target: SSAValue, source: SSAValue) -> bool:
     return is_plain and rank > 0 and kinds[0] == kinds[1]
 
 
-def _extent(at: Cursor, dimension: int, *boxes: SSAValue) -> SSAValue:
+def _extent(b: Builder, dimension: int, *boxes: SSAValue) -> SSAValue:
     """The sides conform, so either type may give it."""
     for box in boxes:
         array = fir.data_type(box.type)
         if isinstance(array, fir.SequenceType) and (known := array.shape[dimension]) is not None:
-            return at.index(known)
-    return at.dimension(boxes[0], dimension)[1]
+            return b.index(known)
+    return b.dimension(boxes[0], dimension)[1]
 
 
-def _copy(at: Cursor, target: SSAValue, source: SSAValue) -> None:
-    element, one = fir.scalar_type(target.type), at.index(1)
-    extents = [_extent(at, d, target, source) for d in range(fir.rank_of(target.type))]
-    indices: list[SSAValue] = []
-    for extent in reversed(extents):
-        loop, at = at.loop((one, extent, one))
-        loop.properties["unordered"] = UnitAttr()
-        indices.insert(0, loop.region.block.args[0])
+def _copy(b: Builder, target: SSAValue, source: SSAValue) -> None:
+    extents = [_extent(b, d, target, source) for d in range(fir.rank_of(target.type))]
+    type = fir.ReferenceType(fir.scalar_type(target.type))
+    with b.each_element(extents) as indices:
 
-    def address(box: SSAValue) -> SSAValue:
-        operands = [box, None, None, indices, []]
-        type = fir.ReferenceType(element)
-        return at.value(fir.ArrayCoorOp.build(operands=operands, result_types=[type]))
+        def address(box: SSAValue) -> SSAValue:
+            operands = [box, None, None, indices, []]
+            return b.insert(fir.ArrayCoorOp.build(operands=operands, result_types=[type]))[0]
 
-    value = at.value(fir.LoadOp.create(operands=[address(source)], result_types=[element]))
-    at.add(fir.StoreOp.create(operands=[value, address(target)]))
+        b.store(b.load(address(source)), address(target))
+    for index in indices:
+        loop = index.owner.parent_op()
+        assert isinstance(loop, fir.DoLoopOp)
+        loop.unordered = UnitAttr()
 
 
-def _inline(call: fir.CallOp, places: Places) -> None:
+@pattern
+def inline_copy(call: fir.CallOp, b: Builder, places: Places) -> None:
+    if not _ASSIGN.fullmatch(callee_of(call)):
+        return
     store, source = _target_store(call), call.arguments[1].owner
     if store is None or not isinstance(source, fir.ConvertOp):
         return
-    if not _are_alike(store.value, source.value):
+    is_repeated = any(isinstance(outer, Loop) for outer in ancestors(call))
+    if not is_repeated or not _are_alike(store.value, source.value):
         return
     if places.of(store.value).may_overlap(places.of(source.value)):
         return
-    _copy(Cursor(call), store.value, source.value)
+    _copy(b, store.value, source.value)
     conversions = [call.arguments[0].owner, source]
-    erase(call)
+    b.erase(call)
     for op in conversions:
         if isinstance(op, Operation) and not users(op.results[0]):
-            erase(op)
+            b.erase(op)
     if users(store.memref) == [store]:
-        erase(store)
+        b.erase(store)
 
 
 @dataclass(frozen=True)
@@ -94,10 +95,4 @@ class InlineCopiesPass(ModulePass):
     name = "fir-inline-copies"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        places = Places(op)
-        for function in functions(op):
-            for call in descendants(function):
-                if not isinstance(call, fir.CallOp) or not _ASSIGN.fullmatch(callee_of(call)):
-                    continue
-                if any(isinstance(outer, Loop) for outer in ancestors(call)):
-                    _inline(call, places)
+        apply_patterns(op, [inline_copy.given(Places(op))])

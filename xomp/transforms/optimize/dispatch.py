@@ -9,10 +9,18 @@ from dataclasses import dataclass
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.passes import ModulePass
+from xdsl.pattern_rewriter import PatternRewriter
 
 from xomp.dialects import omp
-from xomp.transforms.threads.constructs import each_module
+from xomp.rewrite import apply_patterns, pattern
 from xomp.transforms.threads.counters import COUNTED, team_to_count_for
+
+
+@pattern
+def count_chunks(loop: omp.WsloopOp, rewriter: PatternRewriter) -> None:
+    if COUNTED not in loop.attributes and team_to_count_for(loop):
+        loop.attributes[COUNTED] = UnitAttr()
+        rewriter.notify_op_modified(loop)
 
 
 @dataclass(frozen=True)
@@ -22,7 +30,4 @@ class InlineDispatchPass(ModulePass):
     name = "omp-inline-dispatch"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for _, constructs in each_module(op):
-            for loop in constructs:
-                if isinstance(loop, omp.WsloopOp) and team_to_count_for(loop):
-                    loop.attributes[COUNTED] = UnitAttr()
+        apply_patterns(op, [count_chunks])

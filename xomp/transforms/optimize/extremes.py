@@ -14,39 +14,32 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.pattern_rewriter import (
     PatternRewriter,
-    PatternRewriteWalker,
-    RewritePattern,
-    op_type_rewrite_pattern,
 )
 
 from xomp.analysis.places import Places
 from xomp.dialects import fir, omp
+from xomp.rewrite import apply_patterns, pattern
 from xomp.transforms.optimize.reassociate import EXTREMES, operation_of, operator_of
 
 
-@dataclass
-class SkipNaN(RewritePattern):
-    places: Places
+def _accumulates(value: SSAValue, operator: str, places: Places) -> bool:
+    """Whether this is a reduction variable, or its maximum with other values."""
+    op = value.owner
+    if isinstance(op, fir.LoadOp):
+        recipe = places.of(op.memref).reduction
+        return recipe is not None and operator_of(places.symbols[recipe]) == operator
+    if isinstance(op, EXTREMES[operator].kind):
+        return any(_accumulates(operand, operator, places) for operand in op.operands)
+    return False
 
-    def _accumulates(self, value: SSAValue, operator: str) -> bool:
-        """Whether this is a reduction variable, or its maximum with other values."""
-        op = value.owner
-        if isinstance(op, fir.LoadOp):
-            recipe = self.places.of(op.memref).reduction
-            return recipe is not None and operator_of(self.places.symbols[recipe]) == operator
-        if isinstance(op, EXTREMES[operator].kind):
-            return any(self._accumulates(operand, operator) for operand in op.operands)
-        return False
 
-    @op_type_rewrite_pattern
-    def match_and_rewrite(self, op: arith.SelectOp, rewriter: PatternRewriter, /) -> None:
-        operator, operands = operation_of(op)
-        if operator is None:
-            return
-        if _is_atomic(operands[0]) or any(self._accumulates(v, operator) for v in operands):
-            extreme = EXTREMES[operator].kind(operands[0], operands[1])
-            extreme.location = op.location
-            rewriter.replace(op, extreme)
+@pattern
+def skip_nan(op: arith.SelectOp, rewriter: PatternRewriter, places: Places) -> None:
+    operator, operands = operation_of(op)
+    if operator is None:
+        return
+    if _is_atomic(operands[0]) or any(_accumulates(v, operator, places) for v in operands):
+        rewriter.replace(op, EXTREMES[operator].kind(operands[0], operands[1]))
 
 
 def _is_atomic(value: SSAValue) -> bool:
@@ -62,4 +55,4 @@ class SkipNaNsPass(ModulePass):
     name = "omp-skip-nans"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        PatternRewriteWalker(SkipNaN(Places(op)), apply_recursively=False).rewrite_module(op)
+        apply_patterns(op, [skip_nan.given(Places(op))])

@@ -13,6 +13,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.dependences import Dependences
 from xomp.analysis.effects import Effects
 from xomp.analysis.places import Content, Places, is_temporary
 from xomp.analysis.structure import (
@@ -20,14 +21,11 @@ from xomp.analysis.structure import (
     children,
     constant_of,
     descendants,
-    functions,
     is_pure,
-    same_value,
     users,
 )
 from xomp.dialects import fir
-from xomp.transforms.optimize.rewriting import move_before
-from xomp.transforms.threads.constructs import erase
+from xomp.rewrite import Builder, apply_patterns, pattern
 
 
 class _Sweep(NamedTuple):
@@ -104,32 +102,28 @@ def _can_fuse(fill: _Sweep, copy: _Sweep, effects: Effects) -> bool:
     if not all(effects.of(op).only_reads for op in (*gap, *computation)):
         return False
     target = effects.places.access(store.memref)
-    equal = dict(zip(_indices(fill), _indices(copy), strict=True))
+    dependences = Dependences(effects)
 
     def may_read_target(op: Operation) -> bool:
-        if isinstance(op, fir.CallOp):
-            return any(map(target.may_overlap, effects.of(op).reads))
-        if not isinstance(op, fir.LoadOp):
-            return False
-        may_overlap = effects.places.access(op.memref).may_overlap(target)
-        return may_overlap and not same_value(op.memref, store.memref, equal)
+        found = dependences.between(op, store, fill.loops[::-1], copy.loops[::-1])
+        return found is not None and found.is_carried
 
     is_copy = users(copy.access.results[0]) == [store] and target.content is Content.NUMBER
     return is_copy and not any(map(may_read_target, computation))
 
 
-def _fuse(temporary: Operation, effects: Effects) -> None:
-    family = _family(temporary)
+@pattern
+def fuse_temporary(temporary: fir.AllocMemOp, b: Builder, effects: Effects) -> None:
+    family = _family(temporary) if is_temporary(temporary) else []
     if (sweeps := _sweeps(family)) is None or not _can_fuse(*sweeps, effects):
         return
     fill, copy = sweeps
     for old, new in zip(_indices(fill), _indices(copy), strict=True):
         old.replace_all_uses_with(new)
-    for op in fill.body:
-        move_before(op, copy.access)
-    copy.access.results[0].replace_all_uses_with(fill.access.operands[0])
-    for op in (fill.access, copy.access, fill.loops[-1], *reversed(family)):
-        erase(op)
+    b.ahead_of(copy.access).take(fill.body)
+    b.replace(copy.access, fill.access.operands[0])
+    for op in (fill.access, fill.loops[-1], *reversed(family)):
+        b.erase(op)
 
 
 @dataclass(frozen=True)
@@ -139,7 +133,4 @@ class FuseTemporariesPass(ModulePass):
     name = "fir-fuse-temporaries"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        effects = Effects(Places(op))
-        for function in functions(op):
-            for temporary in filter(is_temporary, descendants(function)):
-                _fuse(temporary, effects)
+        apply_patterns(op, [fuse_temporary.given(Effects(Places(op)))])

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from xdsl.context import Context
+from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
@@ -17,9 +18,9 @@ from xdsl.passes import ModulePass
 from xomp.analysis.addresses import Link, trace
 from xomp.analysis.effects import Effects, Reach
 from xomp.analysis.places import Access, Content, Places, Trait
-from xomp.analysis.structure import Loop, ancestors, descendants, functions
+from xomp.analysis.structure import Loop, ancestors
 from xomp.dialects import fir, omp
-from xomp.transforms.threads.constructs import erase
+from xomp.rewrite import Builder, apply_patterns, pattern
 
 
 def _components(address: SSAValue) -> tuple[SSAValue, list[fir.CoordinateOp]]:
@@ -69,10 +70,11 @@ def _is_destination(op: Operation, reach: Reach) -> bool:
     return isinstance(op, omp.LoopWrapper) or (is_loop and reach is Reach.THREAD)
 
 
-class _Hoister:
-    def __init__(self, module: ModuleOp) -> None:
-        self.places = Places(module)
-        self.effects = Effects(self.places)
+class Hoisting:
+    """Where loads can go, and those that are there already."""
+
+    def __init__(self, effects: Effects) -> None:
+        self.places, self.effects = effects.places, effects
         self.hoisted: dict[Hashable, SSAValue] = {}
         self._destinations: dict[Hashable, dict[Operation, Operation | None]] = {}
         """For each variable, the answer from inside each op. Deep nests then take linear time."""
@@ -101,22 +103,21 @@ class _Hoister:
 
         return leaving(load.parent_op())
 
-    def hoist(self, load: fir.LoadOp) -> None:
-        if (anchor := self.destination(load)) is None:
-            return
-        assert anchor.parent is not None
-        variable, selectors = _components(load.memref)
-        key = (anchor, variable, *(tuple(op.indices) for op in selectors))
-        if key not in self.hoisted:
-            for op in (*selectors, load):
-                copy = op.clone({op.operands[0]: variable})
-                anchor.parent.insert_op_before(copy, anchor)
-                variable = copy.results[0]
-            self.hoisted[key] = variable
-        load.results[0].replace_all_uses_with(self.hoisted[key])
-        for op in (load, *reversed(selectors)):
-            if op.results[0].first_use is None:
-                erase(op)
+
+@pattern
+def hoist_load(load: fir.LoadOp, b: Builder, hoisting: Hoisting) -> None:
+    if isinstance(load.parent_op(), func.FuncOp) or not (anchor := hoisting.destination(load)):
+        return
+    variable, selectors = _components(load.memref)
+    key = (anchor, variable, *(tuple(op.indices) for op in selectors))
+    if key not in hoisting.hoisted:
+        copies: dict[SSAValue, SSAValue] = {}
+        b.ahead_of(anchor).clone([*selectors, load], copies)
+        hoisting.hoisted[key] = copies[load.res]
+    b.replace(load, hoisting.hoisted[key])
+    for op in reversed(selectors):
+        if op.res.first_use is None:
+            b.erase(op)
 
 
 @dataclass(frozen=True)
@@ -126,8 +127,4 @@ class HoistLoadsPass(ModulePass):
     name = "fir-hoist-loads"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        hoister = _Hoister(op)
-        for function in functions(op):
-            for load in descendants(function):
-                if isinstance(load, fir.LoadOp) and load.parent_op() is not function:
-                    hoister.hoist(load)
+        apply_patterns(op, [hoist_load.given(Hoisting(Effects(Places(op))))])

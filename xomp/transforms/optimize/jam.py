@@ -13,24 +13,23 @@ four trips, which leaves every scalar with the value that it would have had.
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects import arith
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.ir import Block, SSAValue
 from xdsl.passes import ModulePass
 
+from xomp.analysis.effects import Effects
+from xomp.analysis.loops import do_variable
 from xomp.analysis.places import Content, Places
 from xomp.analysis.structure import (
     children,
     constant_of,
     defined_in,
-    descendants,
-    functions,
     is_pure,
-    same_value,
     unconverted,
 )
+from xomp.analysis.values import Values
 from xomp.dialects import fir
-from xomp.transforms.optimize.rewriting import NO_OVERFLOW, Cursor
+from xomp.rewrite import Builder, apply_patterns, pattern
 
 FACTOR = 4
 """A power of two."""
@@ -39,23 +38,16 @@ _LARGEST_BODY = 100
 
 
 def _variable_of(loop: fir.DoLoopOp) -> SSAValue | None:
-    """A DO statement carries its variable's value, stores it first, and yields it plus the step."""
-    first, last = children(loop)[0], children(loop)[-1]
-    arguments = loop.region.block.args
-    if len(arguments) != 2 or not isinstance(first, fir.StoreOp) or first.value is not arguments[1]:
-        return None
-    following = last.operands[-1].owner
-    if not isinstance(following, arith.AddiOp) or not isinstance(following.lhs.owner, fir.LoadOp):
-        return None
-    is_stepped = constant_of(unconverted(following.rhs)) == 1
-    return first.memref if is_stepped and following.lhs.owner.memref is first.memref else None
+    variable = do_variable(loop)
+    return variable.address if variable and constant_of(unconverted(variable.step)) == 1 else None
 
 
 class _Nest:
     """An outer loop: a prelude, one inner loop, and the stepping of its variable."""
 
-    def __init__(self, outer: fir.DoLoopOp, inner: fir.DoLoopOp, places: Places) -> None:
-        self.outer, self.inner, self.places = outer, inner, places
+    def __init__(self, outer: fir.DoLoopOp, inner: fir.DoLoopOp, effects: Effects) -> None:
+        self.outer, self.inner = outer, inner
+        self.places, self.values = effects.places, Values(effects)
         ops = children(outer)
         self.prelude, self.ending = ops[: ops.index(inner)], ops[ops.index(inner) + 1 :]
         self.body = children(inner)
@@ -102,9 +94,7 @@ class _Nest:
         if self.varies(store.memref) or not any(map(self._is_inner_index, element.indices)):
             return False
         others = (op for op in (*self.loads, *self.stores) if self._overlapping(op.memref, [store]))
-        return all(
-            op in self.body and same_value(op.memref, store.memref, {}, self.loads) for op in others
-        )
+        return all(op in self.body and self.values.same(op.memref, store.memref) for op in others)
 
     def _is_scratch(self, store: fir.StoreOp) -> bool:
         """Whether this scalar carries nothing from one trip to another."""
@@ -131,43 +121,38 @@ class _Nest:
             self._is_sweep(op) if op in self.updates else self._is_scratch(op) for op in self.stores
         )
 
-    def _copy_prelude(self, at: Cursor, trip: SSAValue) -> dict[SSAValue, SSAValue]:
+    def _copy_prelude(self, b: Builder, trip: SSAValue) -> dict[SSAValue, SSAValue]:
         """`trip` counts from 0."""
         outer = self.outer
         counter, variable = outer.region.block.args
         copies: dict[SSAValue, SSAValue] = {
-            counter: at.value(arith.AddiOp(outer.lowerBound, trip)),
-            variable: _advanced(at, outer.initArgs[0], trip),
+            counter: b.add(outer.lowerBound, trip),
+            variable: _advanced(b, outer.initArgs[0], trip),
         }
-        at.add_copies(self.prelude, copies)
+        b.clone(self.prelude, copies)
         return copies
 
-    def jam(self) -> None:
-        outer, at = self.outer, Cursor(self.outer)
-        span = at.value(arith.SubiOp(outer.upperBound, outer.lowerBound))
-        span = at.value(arith.MaxSIOp(span, at.index(0)))
-        done = at.value(arith.AndIOp(span, at.index(-FACTOR)))
-        bounds = (at.index(0), at.value(arith.SubiOp(done, at.index(1))), at.index(FACTOR))
-        main, in_main = at.loop(bounds)
-        first = main.region.block.args[0]
-
-        copies = self._copy_prelude(in_main, first)
-        operands = [copies.get(value, value) for value in self.inner.operands]
-        sweep, in_sweep = in_main.loop(operands[:3], operands[3:])
+    def jam(self, b: Builder) -> None:
+        outer = self.outer
+        done = b.binary("and", b.max(b.sub(outer.upperBound, outer.lowerBound), 0), -FACTOR)
+        with b.counting(0, b.sub(done, 1), FACTOR) as first:
+            copies = self._copy_prelude(b, first)
+            lower, upper, step, *carried = (copies.get(v, v) for v in self.inner.operands)
+            sweep, end = b.do_loop(lower, upper, step, carried)
+        in_sweep = b.ahead_of(end)
         for offset in range(FACTOR):
-            trip = in_sweep.value(arith.AddiOp(first, in_sweep.index(offset)))
-            copies = self._copy_prelude(in_sweep, trip)
+            copies = self._copy_prelude(in_sweep, in_sweep.add(first, offset))
             copies.update(zip(self.inner.region.block.args, sweep.region.block.args, strict=True))
-            in_sweep.add_copies(self.body[:-1], copies)
-        in_sweep.anchor.operands = [copies[value] for value in self.body[-1].operands]
+            in_sweep.clone(self.body[:-1], copies)
+        end.operands = [copies[value] for value in self.body[-1].operands]
 
-        outer.operands[3] = _advanced(at, outer.initArgs[0], done)
-        outer.operands[0] = at.value(arith.AddiOp(outer.lowerBound, done))
+        outer.operands[3] = _advanced(b, outer.initArgs[0], done)
+        outer.operands[0] = b.add(outer.lowerBound, done)
         outer.attributes[_JAMMED] = UnitAttr()
 
 
-def _advanced(at: Cursor, start: SSAValue, trips: SSAValue) -> SSAValue:
-    return at.value(arith.AddiOp(start, at.convert(trips, start.type), overflow=NO_OVERFLOW))
+def _advanced(b: Builder, start: SSAValue, trips: SSAValue) -> SSAValue:
+    return b.add(start, b.cast(trips, start.type), nsw=True)
 
 
 def _is_plain_loop(loop: fir.DoLoopOp) -> bool:
@@ -186,6 +171,12 @@ def _inner_loop(outer: fir.DoLoopOp) -> fir.DoLoopOp | None:
             return None
 
 
+@pattern
+def unroll_and_jam(outer: fir.DoLoopOp, b: Builder, effects: Effects) -> None:
+    if (inner := _inner_loop(outer)) and (nest := _Nest(outer, inner, effects)).can_jam():
+        nest.jam(b)
+
+
 @dataclass(frozen=True)
 class UnrollAndJamPass(ModulePass):
     """Merges four trips of a loop that updates the same array elements in each trip."""
@@ -193,10 +184,4 @@ class UnrollAndJamPass(ModulePass):
     name = "fir-unroll-and-jam"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        places = Places(op)
-        for function in functions(op):
-            for outer in descendants(function):
-                if isinstance(outer, fir.DoLoopOp) and (inner := _inner_loop(outer)):
-                    nest = _Nest(outer, inner, places)
-                    if nest.can_jam():
-                        nest.jam()
+        apply_patterns(op, [unroll_and_jam.given(Effects(Places(op)))])

@@ -7,6 +7,7 @@ the clause's own operator, are relaxed. All other arithmetic stays as it was wri
 
 import math
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 
 from xdsl.context import Context
@@ -17,11 +18,12 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.utils.hints import isa
 
+from xomp.analysis.effects import Effects
 from xomp.analysis.places import Place, Places
-from xomp.analysis.structure import children, descendants, functions, is_pure, same_value
+from xomp.analysis.structure import children, descendants, function_of, is_pure
+from xomp.analysis.values import Values
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.rewriting import Cursor
-from xomp.transforms.threads.constructs import erase
+from xomp.rewrite import Builder, apply_patterns, pattern
 
 _OPERATORS = {
     **dict.fromkeys(("arith.addf", "arith.subf", "fir.addc", "fir.subc"), "+"),
@@ -84,33 +86,33 @@ def _chain(
     return None
 
 
-def _extreme(cursor: Cursor, operator: str, so_far: SSAValue, candidate: SSAValue) -> SSAValue:
+def _extreme(b: Builder, operator: str, so_far: SSAValue, candidate: SSAValue) -> SSAValue:
     """LLVM vectorises a maximum only if it sees no NaN, so a NaN is first made the least value."""
     kind, predicate, worst = EXTREMES[operator]
     assert isa(so_far.type, AnyFloat)
-    limit = cursor.value(arith.ConstantOp(FloatAttr(worst, so_far.type)))
-    is_number = cursor.value(arith.CmpfOp(candidate, limit, predicate))
-    number = cursor.value(arith.SelectOp(is_number, candidate, limit))
+    (limit,) = b.insert(arith.ConstantOp(FloatAttr(worst, so_far.type)))
+    number = b.select(b.insert(arith.CmpfOp(candidate, limit, predicate))[0], candidate, limit)
     flags = arith.FastMathFlagsAttr([FastMathFlag.NO_NANS, FastMathFlag.NO_SIGNED_ZEROS])
-    return cursor.value(kind(so_far, number, flags))
+    return b.insert(kind(so_far, number, flags))[0]
 
 
-def _relax(op: Operation, position: int, operator: str) -> None:
+def _relax(b: Builder, op: Operation, position: int, operator: str) -> None:
     if operator not in EXTREMES:
         stated = op.properties.get("fastmath")
         flags = stated.data if isinstance(stated, arith.FastMathFlagsAttr) else ()
         op.properties["fastmath"] = arith.FastMathFlagsAttr([*flags, FastMathFlag.REASSOC])
     elif isinstance(op, EXTREMES[operator].kind) and FastMathFlag.NO_NANS not in op.fastmath.data:
         operands = op.operands[position], op.operands[1 - position]
-        op.result.replace_all_uses_with(_extreme(Cursor(op), operator, *operands))
-        erase(op)
+        b.replace(op, _extreme(b.ahead_of(op), operator, *operands))
 
 
 def _reads_only(op: Operation) -> bool:
     return is_pure(op) or isinstance(op, fir.LoadOp)
 
 
-def _conditional(store: fir.StoreOp, operator: str) -> tuple[SSAValue, SSAValue] | None:
+def _conditional(
+    store: fir.StoreOp, operator: str, effects: Effects
+) -> tuple[SSAValue, SSAValue] | None:
     """`if (x > largest) largest = x` is a maximum too. Gives `largest` and `x`."""
     branch = store.parent_op()
     if not isinstance(branch, fir.IfOp) or branch.results or branch.elseRegion.blocks:
@@ -128,17 +130,17 @@ def _conditional(store: fir.StoreOp, operator: str) -> tuple[SSAValue, SSAValue]
     candidate, so_far = test.operands if picked == operator else reversed(test.operands)
     load = so_far.owner
     is_variable = isinstance(load, fir.LoadOp) and load in quiet and load.memref is store.memref
-    is_update = is_variable and same_value(candidate, store.value, {}, set(quiet))
+    is_update = is_variable and Values(effects).same(candidate, store.value)
     return (so_far, candidate) if is_update else None
 
 
-def _is_never_nan(writers: list[Operation], operator: str, places: Places) -> bool:
+def _is_never_nan(writers: list[Operation], operator: str, effects: Effects) -> bool:
     """Whether each of these leaves a number in a variable that held one."""
 
     def skips_nan(store: fir.StoreOp) -> bool:
-        chain = _chain(store.value, store, operator, places)
+        chain = _chain(store.value, store, operator, effects.places)
         if chain is None:
-            return _conditional(store, operator) is not None
+            return _conditional(store, operator, effects) is not None
         return all(isinstance(op, EXTREMES[operator].kind) for op, _ in chain)
 
     return all(isinstance(op, fir.StoreOp) and skips_nan(op) for op in writers)
@@ -153,27 +155,6 @@ def _starts_as_number(recipe: Operation) -> bool:
     return is_flangs and len(reals) == 1 and not math.isnan(reals[0])
 
 
-def _relax_updates(place: Place, writers: list[Operation], places: Places) -> None:
-    recipe = places.symbols[place.reduction or ""]
-    if (operator := operator_of(recipe)) is None:
-        return
-    if operator in EXTREMES and not (
-        _starts_as_number(recipe) and _is_never_nan(writers, operator, places)
-    ):
-        return
-    for store in (op for op in writers if isinstance(op, fir.StoreOp)):
-        if chain := _chain(store.value, store, operator, places):
-            for op, position in chain:
-                _relax(op, position, operator)
-        elif operator in EXTREMES and (operands := _conditional(store, operator)):
-            branch = store.parent_op()
-            assert branch is not None
-            cursor = Cursor(branch)
-            extreme = _extreme(cursor, operator, *operands)
-            cursor.add(fir.StoreOp.create(operands=[extreme, store.memref]))
-            erase(branch)
-
-
 def _writers(function: Operation, places: Places) -> dict[Place, list[Operation]]:
     """The stores to each reduction variable, and the calls and atomic updates that are given it."""
     found: dict[Place, list[Operation]] = {}
@@ -186,6 +167,46 @@ def _writers(function: Operation, places: Places) -> dict[Place, list[Operation]
     return found
 
 
+class Reductions:
+    """The reduction variables whose updates may be reordered."""
+
+    def __init__(self, effects: Effects) -> None:
+        self.effects, self.places = effects, effects.places
+        self._writers = cache(partial(_writers, places=self.places))
+        self._operator = cache(self._operator_in)
+
+    def operator_of(self, store: fir.StoreOp) -> str | None:
+        place = self.places.of(store.memref)
+        function = place.reduction and function_of(store)
+        return self._operator(place, function) if function else None
+
+    def _operator_in(self, place: Place, function: Operation) -> str | None:
+        recipe = self.places.symbols[place.reduction or ""]
+        if (operator := operator_of(recipe)) is None or operator not in EXTREMES:
+            return operator
+        writers = self._writers(function)[place]
+        is_number = _starts_as_number(recipe) and _is_never_nan(writers, operator, self.effects)
+        return operator if is_number else None
+
+
+@pattern
+def relax_update(store: fir.StoreOp, b: Builder, reductions: Reductions) -> None:
+    if operator := reductions.operator_of(store):
+        for op, position in _chain(store.value, store, operator, reductions.places) or ():
+            _relax(b, op, position, operator)
+
+
+@pattern
+def extreme_from_branch(store: fir.StoreOp, b: Builder, reductions: Reductions) -> None:
+    operator, branch = reductions.operator_of(store), store.parent_op()
+    if not (branch and operator and operator in EXTREMES):
+        return
+    if operands := _conditional(store, operator, reductions.effects):
+        b = b.ahead_of(branch)
+        b.store(_extreme(b, operator, *operands), store.memref)
+        b.erase(branch)
+
+
 @dataclass(frozen=True)
 class ReassociatePass(ModulePass):
     """Marks the floating-point updates of reduction variables as free to be reordered."""
@@ -193,9 +214,6 @@ class ReassociatePass(ModulePass):
     name = "omp-reassociate-reductions"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        if not any(isinstance(child, omp.DeclareReductionOp) for child in op.ops):
-            return
-        places = Places(op)
-        for function in functions(op):
-            for place, writers in _writers(function, places).items():
-                _relax_updates(place, writers, places)
+        if any(isinstance(child, omp.DeclareReductionOp) for child in op.ops):
+            reductions = Reductions(Effects(Places(op)))
+            apply_patterns(op, [p.given(reductions) for p in (relax_update, extreme_from_branch)])

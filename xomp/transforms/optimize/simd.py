@@ -11,6 +11,7 @@ what an earlier statement wrote in an earlier iteration. A loop that could have 
 `simdlen` is only a preference, and LLVM chooses the width for the processor at hand.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
@@ -18,12 +19,17 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ArrayAttr, ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.passes import ModulePass
+from xdsl.pattern_rewriter import PatternRewriter
 
 from xomp.analysis.addresses import flags_of
-from xomp.analysis.dependences import Dependences
+from xomp.analysis.call_graph import reachable
+from xomp.analysis.dependences import Dependences, MemoryOp
+from xomp.analysis.effects import Effects
 from xomp.analysis.places import ANYWHERE, Places, Trait
-from xomp.analysis.structure import ancestors, descendants, functions, users
+from xomp.analysis.structure import Loop, ancestors, descendants, is_pure, users
+from xomp.analysis.values import Values
 from xomp.dialects import fir, llvm, omp
+from xomp.rewrite import apply_patterns, pattern
 
 _HINTS = "llvm.loop_annotation"
 
@@ -53,7 +59,37 @@ def _reduces_through_pointer(simd: omp.SimdOp) -> bool:
     return any(fir.is_pointer(variable.type) for variable in variables)
 
 
-def _annotate(simd: omp.SimdOp, places: Places, identity: int) -> None:
+def _inputs(store: fir.StoreOp, nest: Operation, values: Values) -> set[Operation]:
+    """The ops whose results go into the stored value, and so must run first."""
+
+    def sources(operands: Iterable[SSAValue]) -> Iterator[Operation]:
+        owners = (values.source(value).owner for value in operands)
+        return (op for op in owners if isinstance(op, Operation) and nest.is_ancestor(op))
+
+    first = sources([store.value])
+    return set(reachable(first, lambda op: sources(op.operands if is_pure(op) else ())))
+
+
+def _may_go_forward(nest: omp.LoopNestOp, accesses: list[MemoryOp], effects: Effects) -> bool:
+    """Whether one access could rely on another's having run in an earlier iteration."""
+    dependences = Dependences(effects)
+    # LLVM may unroll an inner loop, which puts any of its accesses before any other.
+    repeats = len(nest.region.blocks) > 1 or any(isinstance(op, Loop) for op in descendants(nest))
+    for store in (op for op in accesses if isinstance(op, fir.StoreOp)):
+        inputs = _inputs(store, nest, dependences.values)
+        for other in accesses:
+            found = dependences.between(store, other, [nest])
+            if found and found.is_carried:
+                keeps_order = other in inputs or dependences.values.same(store.memref, other.memref)
+                if repeats or not keeps_order:
+                    return True
+    return False
+
+
+@pattern
+def annotate_simd(
+    simd: omp.SimdOp, rewriter: PatternRewriter, effects: Effects, identities: Iterator[int]
+) -> None:
     nest = simd.loop_nest
     body = descendants(nest)
     if simd.if_expr or simd.safelen is not None or _HINTS in nest.attributes:
@@ -61,13 +97,14 @@ def _annotate(simd: omp.SimdOp, places: Places, identity: int) -> None:
     if any(map(_ties_iterations, body)) or _reduces_through_pointer(simd):
         return
     accesses = [op for op in body if isinstance(op, fir.LoadOp | fir.StoreOp)]
-    shared = [op for op in accesses if _is_shared(op, simd, places)]
-    if Dependences(nest, shared, places).may_go_forward():
+    shared = [op for op in accesses if _is_shared(op, simd, effects.places)]
+    if _may_go_forward(nest, shared, effects):
         return
-    group = llvm.AccessGroupAttr.of(id=llvm.DistinctAttr(identity))
+    group = llvm.AccessGroupAttr.of(id=llvm.DistinctAttr(next(identities)))
     nest.attributes[_HINTS] = llvm.LoopAnnotationAttr.of(parallelAccesses=ArrayAttr([group]))
     for op in shared:
         _join_group(op, group)
+    rewriter.notify_op_modified(nest)
 
 
 def _join_group(op: Operation, group: Attribute) -> None:
@@ -82,9 +119,7 @@ class AnnotateSimdPass(ModulePass):
     name = "omp-annotate-simd"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        ops = [inner for function in functions(op) for inner in descendants(function)]
-        # Flang numbers its own groups from 0, and has fewer than there are ops.
-        places, identities = Places(op), count(len(ops))
-        for simd in ops:
-            if isinstance(simd, omp.SimdOp):
-                _annotate(simd, places, next(identities))
+        ops = descendants(op)
+        if any(isinstance(inner, omp.SimdOp) for inner in ops):
+            # Flang numbers its own groups from 0, and has fewer than there are ops.
+            apply_patterns(op, [annotate_simd.given(Effects(Places(op)), count(len(ops)))])

@@ -7,21 +7,27 @@ when it does not fit.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 from xdsl.context import Context
-from xdsl.dialects import arith
 from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr
-from xdsl.ir import Attribute, Operation, Region, SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import size_of
 from xomp.analysis.call_graph import CallGraph
 from xomp.analysis.places import is_temporary
-from xomp.analysis.structure import Loop, ancestors, between, descendants, functions, users
+from xomp.analysis.structure import (
+    Loop,
+    ancestors,
+    between,
+    descendants,
+    function_of,
+    users,
+)
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.rewriting import Cursor, move_before
+from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.transforms.threads.allocators import is_special
-from xomp.transforms.threads.constructs import erase
 
 LARGEST_PRIVATE = 16384
 LARGEST_TEMPORARY = 1024
@@ -36,21 +42,13 @@ def _size(op: fir.AllocMemOp) -> int | None:
     return None if op.operands or fir.has_dynamic_size(op.in_type) else size_of(op.in_type)
 
 
-def _stack_storage(op: fir.AllocMemOp, type: Attribute) -> SSAValue:
-    cursor = Cursor(op)
-    alloca = fir.AllocaOp.build(
-        operands=[[], []], result_types=[fir.ReferenceType(type)], properties={"in_type": type}
-    )
-    return cursor.convert(cursor.value(alloca), op.results[0].type)
+def _move_to_stack(b: Builder, op: fir.AllocMemOp, free: Operation) -> None:
+    b = Builder.before(op, rewriter=b.rewriter)
+    b.replace(op, b.cast(b.alloca(op.in_type), op.results[0].type))
+    b.erase(free)
 
 
-def _move_to_stack(op: fir.AllocMemOp, free: Operation) -> None:
-    op.results[0].replace_all_uses_with(_stack_storage(op, op.in_type))
-    for old in (op, free):
-        erase(old)
-
-
-def _add_buffer(op: fir.AllocMemOp, free: Operation) -> None:
+def _add_buffer(b: Builder, op: fir.AllocMemOp, free: Operation) -> None:
     array = op.in_type
     if not isinstance(array, fir.SequenceType) or fir.has_dynamic_size(array.element_type):
         return
@@ -59,17 +57,14 @@ def _add_buffer(op: fir.AllocMemOp, free: Operation) -> None:
     if not 0 < size_of(unit) <= LARGEST_TEMPORARY:
         return
     capacity = LARGEST_TEMPORARY // size_of(unit)
-    buffer = _stack_storage(op, fir.SequenceType((*known, capacity), array.element_type))
-    cursor = Cursor(op)
-    count, *others = map(cursor.index, op.shape)
-    for extent in others:
-        count = cursor.value(arith.MuliOp(count, extent))
-    is_large = cursor.value(arith.CmpiOp(count, cursor.index(capacity), "sgt"))
-    choice, large, small = cursor.branch(is_large, buffer.type)
+    storage = b.alloca(fir.SequenceType((*known, capacity), array.element_type))
+    buffer = b.cast(storage, op.results[0].type)
+    is_large = b.icmp("sgt", reduce(b.mul, map(b.index, op.shape)), capacity)
+    choice, large, small = b.branch(is_large, buffer.type)
     op.results[0].replace_all_uses_with(choice.results[0])
-    move_before(op, large)
+    b.ahead_of(large).take([op])
     large.operands, small.operands = op.results, [buffer]
-    move_before(free, Cursor(free).branch(is_large)[1])
+    b.ahead_of(b.ahead_of(free).branch(is_large)[1]).take([free])
 
 
 def _frees(value: SSAValue) -> Iterator[Operation]:
@@ -80,20 +75,23 @@ def _frees(value: SSAValue) -> Iterator[Operation]:
             yield from _frees(op.results[0])
 
 
-def _place_temporary(op: fir.AllocMemOp) -> None:
+@pattern
+def stack_temporary(op: fir.AllocMemOp, b: Builder, graph: CallGraph) -> None:
     """It must be freed in its own block, and no construct may hand it to another thread."""
-    frees = list(_frees(op.results[0]))
-    if not is_temporary(op) or len(frees) != 1:
+    frees, function = list(_frees(op.results[0])), function_of(op)
+    if not is_temporary(op) or len(frees) != 1 or function is None:
         return
+    if function.sym_name.data in graph.recursive:
+        return  # That would multiply the larger frame.
     if (lifetime := between(op, frees[0])) is None:
         return
     if any(isinstance(inner, omp.RegionOp) for outer in lifetime for inner in outer.walk()):
         return
     size = _size(op)
     if size is not None and size <= LARGEST_TEMPORARY:
-        _move_to_stack(op, frees[0])
+        _move_to_stack(b, op, frees[0])
     elif size is None and _is_repeated(op):
-        _add_buffer(op, frees[0])
+        _add_buffer(b, op, frees[0])
 
 
 def _is_repeated(op: Operation) -> bool:
@@ -103,15 +101,24 @@ def _is_repeated(op: Operation) -> bool:
     )
 
 
-def _place_copy(create: Region, destroy: Region, type: Attribute) -> None:
+@pattern
+def stack_copy(
+    recipe: omp.PrivateClauseOp | omp.DeclareReductionOp, b: Builder, on_heap: set[str]
+) -> None:
     """For the recipe of an array of fixed shape."""
+    if recipe.sym_name.data in on_heap:
+        return
+    if isinstance(recipe, omp.PrivateClauseOp):
+        create, destroy, type = recipe.init_region, recipe.dealloc_region, recipe.type
+    else:
+        create, destroy, type = recipe.initializerRegion, recipe.cleanupRegion, recipe.type
     made = [op for op in create.walk() if isinstance(op, fir.AllocMemOp)]
     freed = [op for op in destroy.walk() if isinstance(op, fir.FreeMemOp)]
     if fir.is_allocatable(type) or fir.is_pointer(type) or len(made) != 1 or len(freed) != 1:
         return
     size = _size(made[0])
     if made[0].in_type is fir.data_type(type) and size is not None and size <= LARGEST_PRIVATE:
-        _move_to_stack(made[0], freed[0])
+        _move_to_stack(b, made[0], freed[0])
 
 
 def _recipes(op: Operation) -> Iterator[str]:
@@ -131,6 +138,14 @@ def _keeps_copies_to_itself(op: Operation) -> bool:
     return not any(isinstance(inner, omp.ParallelOp) for inner in descendants(op))
 
 
+def shared_recipes(module: ModuleOp) -> set[str]:
+    """Those whose copies some construct needs on the heap."""
+    named = ((op, set(_recipes(op))) for op in descendants(module) if isinstance(op, omp.RegionOp))
+    return {
+        name for op, names in named if names and not _keeps_copies_to_itself(op) for name in names
+    }
+
+
 @dataclass(frozen=True)
 class StackArraysPass(ModulePass):
     """Allocates small array temporaries, private arrays and reduction copies on the stack."""
@@ -138,21 +153,5 @@ class StackArraysPass(ModulePass):
     name = "fir-stack-arrays"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        on_heap: set[str] = set()
-        bodies = {function.sym_name.data: descendants(function) for function in functions(op)}
-        # A recursion would multiply the larger frame.
-        recursive = CallGraph(op).recursive
-        for name, body in bodies.items():
-            for inner in body:
-                if isinstance(inner, omp.RegionOp) and (recipes := set(_recipes(inner))):
-                    on_heap |= set() if _keeps_copies_to_itself(inner) else recipes
-                elif isinstance(inner, fir.AllocMemOp) and name not in recursive:
-                    _place_temporary(inner)
-        for recipe in op.ops:
-            match recipe:
-                case omp.PrivateClauseOp() if recipe.sym_name.data not in on_heap:
-                    _place_copy(recipe.init_region, recipe.dealloc_region, recipe.type)
-                case omp.DeclareReductionOp() if recipe.sym_name.data not in on_heap:
-                    _place_copy(recipe.initializerRegion, recipe.cleanupRegion, recipe.type)
-                case _:
-                    pass
+        patterns = [stack_temporary.given(CallGraph(op)), stack_copy.given(shared_recipes(op))]
+        apply_patterns(op, patterns)

@@ -10,10 +10,8 @@ An `omp.loop_nest` must stay in its wrappers, so there the test goes inside, and
 """
 
 from dataclasses import dataclass
-from functools import reduce
 
 from xdsl.context import Context
-from xdsl.dialects import arith
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
@@ -28,11 +26,10 @@ from xomp.analysis.structure import (
     constant_of,
     defined_in,
     descendants,
-    functions,
+    function_of,
 )
 from xomp.dialects import fir, omp
-from xomp.transforms.optimize.rewriting import NO_OVERFLOW, Cursor, move_before
-from xomp.transforms.threads.constructs import erase
+from xomp.rewrite import Builder, apply_patterns, pattern
 
 VERSIONS = "xomp.versions"
 """Marks the `fir.if` that chooses between the two."""
@@ -66,39 +63,35 @@ def _is_strided(op: fir.ArrayCoorOp, loop: Operation) -> bool:
     return is_plain and not defined_in(op.memref, loop) and _has_open_stride(op.memref)
 
 
-def _are_contiguous(cursor: Cursor, boxes: list[SSAValue]) -> SSAValue:
-    def is_contiguous(box: SSAValue) -> SSAValue:
-        size = cursor.index(size_of(fir.scalar_type(box.type)))
-        return cursor.value(arith.CmpiOp(cursor.dimension(box, 0)[2], size, "eq"))
-
-    return reduce(lambda a, b: cursor.value(arith.AndIOp(a, b)), map(is_contiguous, boxes))
+def _is_contiguous(b: Builder, box: SSAValue) -> SSAValue:
+    return b.icmp("eq", b.dimension(box, 0)[2], size_of(fir.scalar_type(box.type)))
 
 
-def _index_column(op: fir.ArrayCoorOp) -> None:
+def _index_column(b: Builder, op: fir.ArrayCoorOp) -> None:
     """Makes `a(i, j)` into `column(i - lower)`, where the column starts at `a(lower, j)`."""
-    cursor, element = Cursor(op), op.results[0].type
-    shift = op.shape.owner if op.shape else None
-    lower = cursor.index(shift.operands[0] if isinstance(shift, Operation) else 1)
+    element, shift = op.results[0].type, op.shape.owner if op.shape else None
+    lower = b.index(shift.operands[0] if isinstance(shift, Operation) else 1)
     start = op.clone()
     start.operands[len(op.operands) - len(op.typeparams) - len(op.indices)] = lower
     type = fir.ReferenceType(fir.SequenceType((None,), fir.unwrap_reference(element)))
-    column = cursor.convert(cursor.value(start), type)
-    offset = cursor.value(arith.SubiOp(cursor.index(op.indices[0]), lower, overflow=NO_OVERFLOW))
-    address = fir.CoordinateOp.create(
-        operands=[column, offset], result_types=[element], properties={"baseType": type}
-    )
-    op.results[0].replace_all_uses_with(cursor.value(address))
-    erase(op)
+    column = b.cast(b.insert(start)[0], type)
+    offset = b.sub(b.index(op.indices[0]), lower, nsw=True)
+    b.replace(op, b.value(fir.CoordinateOp, [column, offset], element, baseType=type))
 
 
-def _version(loop: Operation) -> None:
+@pattern
+def version_loop(loop: Loop, b: Builder) -> None:
     body = descendants(loop)
     if len(body) > _LARGEST_BODY or len(loop.regions[0].blocks) > 1:
         return
     if any(isinstance(op, Loop | omp.RegionOp) or VERSIONS in op.attributes for op in body):
         return
     strided = [op for op in body if isinstance(op, fir.ArrayCoorOp) and _is_strided(op, loop)]
-    if not strided or any(VERSIONS in op.attributes for op in ancestors(loop)):
+    if (
+        not strided
+        or not function_of(loop)
+        or any(VERSIONS in op.attributes for op in ancestors(loop))
+    ):
         return
     is_free = isinstance(loop, fir.DoLoopOp | fir.IterWhileOp)
     ops = [loop] if is_free else [op for op in children(loop) if op.name != "omp.yield"]
@@ -109,18 +102,18 @@ def _version(loop: Operation) -> None:
     boxes = list(dict.fromkeys(op.memref for op in strided))
     if any(defined_in(box, outside) for box in boxes):
         return
-    condition = _are_contiguous(Cursor(outside), boxes)
-    branch, fast, slow = Cursor(ops[0]).branch(condition, *(result.type for result in results))
+    before = b.ahead_of(outside)
+    condition = before.all(*(_is_contiguous(before, box) for box in boxes))
+    branch, fast, slow = b.ahead_of(ops[0]).branch(condition, *(result.type for result in results))
     branch.attributes[VERSIONS] = UnitAttr()
     for old, new in zip(results, branch.results, strict=True):
         old.replace_all_uses_with(new)
     copies: dict[SSAValue, SSAValue] = {}
-    Cursor(slow).add_copies(ops, copies)
-    for op in ops:
-        move_before(op, fast)
+    b.ahead_of(slow).clone(ops, copies)
+    b.ahead_of(fast).take(ops)
     fast.operands, slow.operands = results, [copies[result] for result in results]
     for op in strided:
-        _index_column(op)
+        _index_column(Builder.before(op, rewriter=b.rewriter), op)
 
 
 @dataclass(frozen=True)
@@ -130,7 +123,4 @@ class VersionLoopsPass(ModulePass):
     name = "fir-version-loops"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for function in functions(op):
-            for loop in descendants(function):
-                if isinstance(loop, Loop):
-                    _version(loop)
+        apply_patterns(op, [version_loop])

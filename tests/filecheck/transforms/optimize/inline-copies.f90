@@ -7,7 +7,7 @@ subroutine columns(a, whole)
   !$omp parallel do private(column)
   do j = 1, 100
     ! CHECK:      [[THREE:%.*]] = arith.constant 3 : index
-    ! CHECK-NEXT: fir.do_loop %{{.*}} to [[THREE]]
+    ! CHECK:      fir.do_loop %{{.*}} to [[THREE]]
     ! CHECK:        [[VALUE:%.*]] = fir.load
     ! CHECK:        fir.store [[VALUE]]
     column = a(:, j)

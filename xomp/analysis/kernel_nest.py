@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from xdsl.ir import Operation
 
+from xomp.analysis.bookkeeping import is_bookkeeping
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import place_of
-from xomp.transforms.kernels.bookkeeping import is_bookkeeping
 
 Shape = tuple[type[Operation], ...]
 
@@ -49,8 +49,10 @@ def _shape(constructs: Iterable[Operation]) -> Shape:
     )
 
 
-def walk(target: omp.TargetOp, shapes: Collection[Shape], oversubscribed: bool = False) -> Nest:
-    """Descend while the path so far is the start of one of `shapes`."""
+def walk(
+    target: omp.TargetOp, shapes: Collection[Shape] | None = None, oversubscribed: bool = False
+) -> Nest:
+    """Descend while the path so far is the start of one of `shapes`, if they are given."""
     nest = Nest(target, oversubscribed)
     parent: omp.RegionOp = target
     while not isinstance(parent, omp.LoopNestOp):
@@ -59,11 +61,17 @@ def walk(target: omp.TargetOp, shapes: Collection[Shape], oversubscribed: bool =
             nest.obstacle = work
             break
         path = _shape((*nest.constructs, work))
-        if not any(shape[: len(path)] == path for shape in shapes):
+        if shapes is not None and not any(shape[: len(path)] == path for shape in shapes):
             nest.obstacle = Obstacle(work, f"continues no kernel pattern inside '{parent.name}'")
             break
         nest.constructs.append(parent := work)
     return nest
+
+
+def loop_of(target: omp.TargetOp | None) -> omp.LoopNestOp | None:
+    """The loop that is all of a kernel's work."""
+    innermost = walk(target).constructs[-1:] if target else ()
+    return next((op for op in innermost if isinstance(op, omp.LoopNestOp)), None)
 
 
 def _only_work(parent: omp.RegionOp) -> omp.RegionOp | Obstacle:
