@@ -215,7 +215,8 @@ class _Writer:
             f" {global_name(op.sym_name.data)}({', '.join(parameters)})"
             f"{keywords(op, table.UNNAMED_ADDRESS)}{keywords(op, table.FUNCTION_ATTRIBUTES)}"
             # Without a table, a backtrace ends at a function that cannot throw.
-            f"{' uwtable' if debug else ''}{keywords(op, table.PLACEMENT)}{debug}{' {' if entry else ''}"
+            f"{' uwtable' if debug else ''}{keywords(op, table.PLACEMENT)}{debug}"
+            f"{' {' if entry else ''}"
         )
         if entry is not None:
             self.body(list(op.body.blocks), scope)
