@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from xomp.transforms.pipeline import STAGES
+from xomp.driver.pipeline import STAGES
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"

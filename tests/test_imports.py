@@ -1,42 +1,86 @@
-"""Each layer of the package imports only those below it (see docs/architecture.md)."""
+"""Each layer imports only those below it, and no module itself (see docs/architecture.md)."""
 
 import ast
+import re
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
-import pytest
-
 PACKAGE = Path(__file__).parents[1] / "xomp"
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
+BASE = {"dialects", "abi", "analysis", "rewrite"}
+RUNNING_TOOLS = {
+    "backend.tools",
+    "backend.cuda",
+    "driver.options",
+    "driver.toolchain",
+    "driver.cache",
+}
+ENGINES = {*BASE, "frontend", "transforms", "backend", "interpreter", "checker"}
 MAY_IMPORT = {
     "dialects": set(),
     "abi": {"dialects"},
     "analysis": {"dialects", "abi"},
     "rewrite": {"dialects", "abi", "analysis"},
-    "transforms": {"dialects", "abi", "analysis", "rewrite"},
+    "frontend": BASE | RUNNING_TOOLS,
+    "transforms": BASE,
     "backend": {"dialects", "abi"},
     "interpreter": {"dialects", "abi"},
+    "checker": {*BASE, "interpreter"},
+    "driver": ENGINES,
+    "tools": {*ENGINES, "driver"},
+    "api": {*ENGINES, "driver"},
+    "cli": {*ENGINES, "driver", "tools"},
+    "plugin": {*ENGINES, "driver", "tools"},
 }
 
 
-def imported_modules(path):
-    """Absolute names, also of relative imports and of those inside functions."""
-    package = path.relative_to(PACKAGE.parent).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_text())):
+def _is_for_types(node):
+    return isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+
+
+def imported_by(name, for_types=True):
+    """The package's modules that one imports, inside functions too."""
+    package = ".".join(MODULES[name].relative_to(PACKAGE.parent).parts[:-1])
+    wanted = set()
+    tree = ast.parse(MODULES[name].read_text())
+    code = (top for top in tree.body if for_types or not _is_for_types(top))
+    for node in (node for top in code for node in ast.walk(top)):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            wanted |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
-            base = package[: len(package) - node.level + 1] if node.level else ()
-            module = [*base, *(node.module.split(".") if node.module else ())]
-            yield from ([*module, alias.name] for alias in node.names)
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            parts = (f"{module}.{alias.name}" for alias in node.names)
+            wanted |= {part if part in MODULES else module for part in parts}
+    return wanted & MODULES.keys()
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
-def test_layer_imports_only_lower_layers(layer):
-    files = list((PACKAGE / layer).rglob("*.py"))
-    assert files
-    forbidden = [
-        f"{path.relative_to(PACKAGE)} imports {'.'.join(module)}"
-        for path in files
-        for module in imported_modules(path)
-        if module[0] == "xomp" and not {layer, *MAY_IMPORT[layer]} & set(module[1:2])
-    ]
+def test_each_layer_imports_only_lower_layers():
+    forbidden = []
+    for name in MODULES.keys() - {"xomp"}:
+        layer = name.split(".")[1]
+        allowed = tuple(f"xomp.{each}." for each in (layer, *MAY_IMPORT[layer]))
+        others = (other for other in imported_by(name) if not f"{other}.".startswith(allowed))
+        forbidden += [f"{name} imports {other}" for other in others]
     assert not forbidden
+
+
+def test_no_module_imports_itself_through_others():
+    TopologicalSorter({name: imported_by(name, for_types=False) for name in MODULES}).prepare()
+
+
+def test_flang_names_are_spelled_in_one_file():
+    files = (path for suffix in ("py", "c", "h", "mlir") for path in PACKAGE.rglob(f"*.{suffix}"))
+    spelling = [path for path in files if re.search(r"\b_Q(?!U)", path.read_text())]
+    assert spelling == [PACKAGE / "abi" / "names.py"]
+
+
+def test_xdsl_is_patched_in_the_dialects_alone():
+    private = re.compile(r"reportPrivateUsage|\.__class__ = ")
+    patching = {name for name, path in MODULES.items() if private.search(path.read_text())}
+    # The interpreter reaches into Python's own library, and `shortcuts` changes no behaviour.
+    patching -= {"xomp.interpreter.sites", "xomp.interpreter.native.libraries"}
+    assert patching - {"xomp.dialects.shortcuts"} == {"xomp.dialects.extend"}

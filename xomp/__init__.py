@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from xomp.backend.guard.runner import ProgramStopped
     from xomp.dialects import fir, llvm, omp, tgt
     from xomp.dialects.diagnostics import CompileError
+    from xomp.driver.pipeline import STAGES
     from xomp.rewrite import Builder, apply_patterns, pattern
     from xomp.rewrite.kernels import merge_kernels
     from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
-    from xomp.transforms.pipeline import STAGES
 
 __all__ = [
     "PATTERNS",
@@ -54,7 +54,7 @@ _HOMES = {
     "xomp.dialects.diagnostics": ("CompileError",),
     "xomp.transforms.kernels.patterns": ("PATTERNS", "KernelPattern"),
     "xomp.analysis.map_tree": ("MapNode", "read_trees"),
-    "xomp.transforms.pipeline": ("STAGES",),
+    "xomp.driver.pipeline": ("STAGES",),
     "xomp.rewrite": ("Builder", "apply_patterns", "pattern"),
 }
 

@@ -28,7 +28,7 @@ from xomp.dialects.diagnostics import CompileError, place_of_failure
 from xomp.driver.launch import complain, drop_unwritten_output
 from xomp.driver.options import FORTRAN_SUFFIXES, IR_SUFFIXES, Options
 from xomp.driver.outputs import TEXT_SUFFIXES, check_output
-from xomp.transforms.pipeline import PASSES
+from xomp.driver.pipeline import PASSES
 
 
 def _lazily(module: str, name: str) -> Callable[[], Any]:

@@ -11,7 +11,7 @@ from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import print_module, read_module, verify_module
 from xomp.driver import program
 from xomp.driver.options import Options
-from xomp.transforms.pipeline import LowerPass
+from xomp.driver.pipeline import LowerPass
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = ("tests/filecheck", "tests/programs", "examples")

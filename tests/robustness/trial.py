@@ -16,12 +16,12 @@ from xomp.backend.llvm_text import nested_modules, to_llvm_text
 from xomp.backend.machine import InvalidText, compile_for_host
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import read_module, verify_module
+from xomp.driver.pipeline import LowerPass
 from xomp.interpreter.faults import Fault
 from xomp.interpreter.image import Image
 from xomp.interpreter.machine import Machine
 from xomp.interpreter.native.libraries import Libraries
 from xomp.interpreter.translate.function import translate
-from xomp.transforms.pipeline import LowerPass
 from xomp.transforms.runner import Runner
 
 from .mutations import mutate

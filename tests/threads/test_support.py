@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from xomp.dialects import omp
-from xomp.transforms.threads.clauses import HANDLED, clauses_among
+from xomp.dialects.omp.clause_names import clauses_among
+from xomp.transforms.threads.clauses import HANDLED
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/constructs.md").read_text()

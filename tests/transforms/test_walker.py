@@ -9,7 +9,7 @@ from xdsl.pattern_rewriter import GreedyRewritePatternApplier, PatternRewriteWal
 import xomp
 from xomp.dialects.context import make_context
 from xomp.dialects.reader import print_module
-from xomp.transforms.pipeline import PASSES
+from xomp.driver.pipeline import PASSES
 
 INPUTS = Path(__file__).parents[1] / "filecheck/transforms"
 CASES = {

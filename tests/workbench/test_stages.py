@@ -7,7 +7,7 @@ import pytest
 
 import xomp as api
 from xomp.dialects.reader import print_module
-from xomp.transforms.pipeline import LowerPass
+from xomp.driver.pipeline import LowerPass
 
 ROOT = Path(__file__).parents[2]
 PROGRAMS = ROOT / "tests/programs"

@@ -93,7 +93,8 @@ def mapper_name(mapper: str, other_names: Iterable[str]) -> str:
     if mapper.startswith(f"{_GENERATED}F{tail}"):
         return tail
     scopes = re.findall("[MSFP]([^A-Z]+)", "X".join(other_names))
-    return min(filter(None, map(tail.removeprefix, scopes)), key=len, default=tail)
+    rests = (tail.removeprefix(scope) for scope in scopes)
+    return min((rest for rest in rests if rest), key=len, default=tail)
 
 
 def link_name(name: str) -> str:

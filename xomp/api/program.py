@@ -27,10 +27,10 @@ from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.reader import print_module, read_module, verify_module
 from xomp.driver import toolchain
 from xomp.driver.options import Inputs, Options, is_fortran
+from xomp.driver.pipeline import LowerPass
 from xomp.driver.program import load_in_process, read_sources
 from xomp.frontend import load as fortran
 from xomp.frontend.emit import emit_fir
-from xomp.transforms.pipeline import LowerPass
 from xomp.transforms.runner import Runner
 from xomp.transforms.stage import Device
 

@@ -14,8 +14,8 @@ from xomp.backend.timing import timed
 from xomp.backend.tools import ToolError
 from xomp.dialects.reader import print_module
 from xomp.driver.options import Options
+from xomp.driver.pipeline import PASSES, LowerPass
 from xomp.driver.plugins import Registry, load_plugins
-from xomp.transforms.pipeline import PASSES, LowerPass
 from xomp.transforms.runner import Runner
 
 

@@ -11,7 +11,7 @@ from xdsl.passes import ModulePass
 
 from xomp.backend.tools import ToolError
 from xomp.dialects.context import DIALECTS
-from xomp.transforms.pipeline import STAGES
+from xomp.driver.pipeline import STAGES
 from xomp.transforms.runner import is_own
 
 Registry = dict[str, Callable[[], type[ModulePass]]]

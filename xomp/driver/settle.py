@@ -1,33 +1,18 @@
 """The link's check of what each unit assumed about the others, and the cure where it was wrong."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from io import BytesIO
 
-from xomp.abi.names import IS_OURS, MAY_UNMAP_FOR_OTHERS, is_mangled
+from xomp.abi.names import IS_OURS, MAY_UNMAP_FOR_OTHERS
 from xomp.backend.tools import ToolError
 from xomp.driver import cache
 from xomp.driver.imports import Imports, find_imports
 from xomp.driver.jobs import run_jobs
 from xomp.driver.options import Options
+from xomp.driver.plan import COMMON_SIZE, INITIALISED_SIZE, Plan, host_only_among
 from xomp.driver.record import Facts, Record, read_records
-
-COMMON_SIZE, INITIALISED_SIZE = "size of '{}'", "initialised size of '{}'"
-
-
-@dataclass(frozen=True)
-class Plan:
-    """All that a unit's lowering knows of the other units."""
-
-    imports: Imports
-    host_only: list[str]
-    known: Facts
-
-    @property
-    def digest(self) -> str:
-        return self.imports.digest(self.host_only)
 
 
 class Program:
@@ -118,15 +103,6 @@ class Program:
         """Not if code in another language might unmap data from a thread of its own."""
         called = {"main", *(name for unit in self.records for name in unit.calls)}
         return called <= self.defined or not self._facts()[MAY_UNMAP_FOR_OTHERS]
-
-
-def host_only_among(missing: list[str], unit: Record, defined: Container[str] = ()) -> list[str]:
-    """The others are taken for C functions, and called where they are."""
-    return [
-        name
-        for name in missing
-        if unit.is_strict or name in defined or is_mangled(name) or name.endswith("_")
-    ]
 
 
 def records_of(code: bytes) -> list[Record]:

@@ -30,9 +30,9 @@ from xomp.driver.merge import Claim, claim_of, merge_modules
 from xomp.driver.offers import DECLARE_TARGET, Interface
 from xomp.driver.options import Options
 from xomp.driver.passes import planned_passes, run_pipeline
+from xomp.driver.plan import COMMON_SIZE, INITIALISED_SIZE, Plan, host_only_among
 from xomp.driver.reading import Read, load_all
 from xomp.driver.record import Facts, Record, assembly_of
-from xomp.driver.settle import COMMON_SIZE, INITIALISED_SIZE, Plan, host_only_among
 
 _NAME_LENGTH = 12
 _ON_DEVICE = omp.DeclareTargetAttr(

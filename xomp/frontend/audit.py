@@ -11,9 +11,9 @@ from xdsl.traits import SymbolTable
 
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import CompileError, Place
+from xomp.dialects.omp.clause_names import clauses_among
 from xomp.frontend.text import base_name
 from xomp.frontend.tree import Clause, Directive
-from xomp.transforms.threads.clauses import clauses_among
 
 _KEPT = (
     "copyprivate depend detach device dist_schedule filter final grainsize if in_reduction nogroup "

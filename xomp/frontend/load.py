@@ -11,7 +11,7 @@ from xomp.dialects.diagnostics import place_of
 from xomp.dialects.reader import read_module, verify_module
 from xomp.frontend.audit import audit
 from xomp.frontend.emit import Emitted
-from xomp.frontend.repairs import repair
+from xomp.frontend.repairs.table import repair
 from xomp.frontend.tree import Directive
 from xomp.frontend.trim import trim_unused
 

@@ -23,11 +23,11 @@ from xdsl.ir import Attribute, Region, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import align_of, field_offset, llvm_type, size_of, storage_type
+from xomp.analysis.allocators import is_special, least_alignment
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.rewrite import Builder, apply_patterns, pattern, ptr, struct
-from xomp.transforms.threads import allocators
-from xomp.transforms.threads.constructs import (
+from xomp.rewrite.constructs import (
     before_exits,
     each_module,
     on_entry,
@@ -36,6 +36,7 @@ from xomp.transforms.threads.constructs import (
     wrappers_of,
     wsloop_of,
 )
+from xomp.transforms.threads import allocators
 
 _LARGEST_CAPTURE = 32
 """Bytes up to which a task's plain variable travels by value."""
@@ -115,7 +116,7 @@ def _destroy(items: Sequence[_Item], builders: Iterable[Builder]) -> None:
 
 
 def _items(b: Builder, op: omp.PrivateClause) -> list[_Item]:
-    handles, least = _special_allocators(op), allocators.least_alignment(op)
+    handles, least = _special_allocators(op), least_alignment(op)
     items: list[_Item] = []
     arguments = op.block_args("private_vars")
     for name, mold, argument in zip(op.private_syms or (), op.private_vars, arguments, strict=True):
@@ -135,7 +136,7 @@ def _special_allocators(op: omp.OpenMPOp) -> dict[SSAValue, SSAValue]:
     pairs = list(zip(op.allocate_vars, op.allocator_vars, strict=True))
     op.set_clause("allocate_vars", ())
     op.set_clause("allocator_vars", ())
-    return {variable: handle for variable, handle in pairs if allocators.is_special(handle, op)}
+    return {variable: handle for variable, handle in pairs if is_special(handle, op)}
 
 
 def _use_copies(op: omp.PrivateClause, items: Sequence[_Item]) -> None:

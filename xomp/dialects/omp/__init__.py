@@ -19,8 +19,12 @@ from xomp.dialects.omp.declaration_ops import *  # noqa: F403
 from xomp.dialects.omp.enums import *  # noqa: F403
 from xomp.dialects.omp.list_items import LISTED as LISTED
 from xomp.dialects.omp.loop_ops import *  # noqa: F403
+from xomp.dialects.omp.parsing import OpReader
+from xomp.dialects.omp.printing import OpWriter
 from xomp.dialects.omp.target_ops import *  # noqa: F403
 from xomp.dialects.omp.thread_ops import *  # noqa: F403
+
+OpenMPOp.READER, OpenMPOp.WRITER = OpReader, OpWriter
 
 _CLASSES: list[Any] = [
     value

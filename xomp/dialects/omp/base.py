@@ -99,6 +99,9 @@ class OpenMPOp(IRDLOperation):
     """The template of the whole op."""
     SYNTAX: ClassVar[str] = ""
     """The templates of the clauses that this class adds, separated by ` | `."""
+    READER: ClassVar[type[Any]]
+    WRITER: ClassVar[type[Any]]
+    """These follow the templates. The dialect sets them, as they need its ops."""
 
     @classmethod
     def of(
@@ -190,14 +193,10 @@ class OpenMPOp(IRDLOperation):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        from xomp.dialects.omp.parsing import OpReader
-
-        return OpReader(cls, parser).read()
+        return cls.READER(cls, parser).read()
 
     def print(self, printer: Printer) -> None:
-        from xomp.dialects.omp.printing import OpWriter
-
-        OpWriter(self, printer).write()
+        self.WRITER(self, printer).write()
 
     def needs_generic_syntax(self) -> bool:
         """Whether MLIR could not read this op back from its custom syntax."""

@@ -8,12 +8,12 @@ from xdsl.dialects.builtin import IntegerAttr, i64
 from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 
+from xomp.analysis.allocators import ALIGN
 from xomp.analysis.structure import constant_of
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.frontend.repairs.marks import is_marker, take_mark
 from xomp.rewrite import pattern
-from xomp.transforms.threads.allocators import ALIGN
 
 
 def _take_handle(op: Operation, rewriter: PatternRewriter) -> SSAValue:

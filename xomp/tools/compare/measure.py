@@ -21,8 +21,8 @@ from xomp.dialects.reader import print_module
 from xomp.driver import program
 from xomp.driver.launch import file_in_memory
 from xomp.driver.options import Inputs, Options
+from xomp.driver.pipeline import STAGES
 from xomp.transforms.device.profile import ENTER, LEAVE, SWITCH, ProfileKernelsPass
-from xomp.transforms.pipeline import STAGES
 
 _LOG = re.compile(
     rf"{ENTER}(?P<entered>.*)|{LEAVE}(?P<seconds>\S+) (?P<left>.*)"

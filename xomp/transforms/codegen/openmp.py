@@ -8,12 +8,12 @@ from xomp.abi.layout import LayoutError, is_memref, llvm_type, size_of, storage_
 from xomp.abi.names import link_name
 from xomp.dialects import omp
 from xomp.rewrite import ptr
+from xomp.rewrite.constructs import wrappers_of
 from xomp.transforms.codegen.arrays import allocation_size
 from xomp.transforms.codegen.converter import Converter, Results, rule, rule_for
 from xomp.transforms.codegen.tasks import pack_boxes, unpacked_boxes
 from xomp.transforms.codegen.values import Value
 from xomp.transforms.codegen.views import data_address, view_of_address
-from xomp.transforms.threads.constructs import wrappers_of
 
 _RIGID = (omp.LoopWrapper, omp.SectionsOp, omp.AtomicCaptureOp, omp.AtomicUpdateOp)
 """Ops whose regions have a fixed form, with no room for constants or allocas."""

@@ -17,11 +17,11 @@ from xomp.abi import gpu
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.rewrite import Builder, pattern
+from xomp.rewrite.constructs import before_exits, on_entry, remove_clause
 from xomp.transforms.gpu import hardware, reductions
 from xomp.transforms.gpu.hardware import register
 from xomp.transforms.gpu.program import SEQUENTIAL, enclosing_function
 from xomp.transforms.gpu.team import Kernel, Setting, Team, TeamOf
-from xomp.transforms.threads.constructs import before_exits, on_entry, remove_clause
 from xomp.transforms.threads.outline import Captures, helper_function
 from xomp.transforms.threads.reductions import reductions_of
 

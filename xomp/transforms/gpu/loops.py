@@ -15,10 +15,10 @@ from xomp.abi import gpu
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.rewrite import Builder, pattern
+from xomp.rewrite.constructs import is_exit, wrappers_of, wsloop_of
 from xomp.transforms.gpu import reductions
 from xomp.transforms.gpu.hardware import register
 from xomp.transforms.gpu.team import Setting, Team, TeamOf
-from xomp.transforms.threads.constructs import is_exit, wrappers_of, wsloop_of
 from xomp.transforms.threads.iterations import Iterations, static_schedule
 from xomp.transforms.threads.reductions import reductions_of
 

@@ -17,13 +17,13 @@ from xomp.analysis.structure import constant_of
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.rewrite import Builder, apply_patterns, pattern
+from xomp.rewrite.constructs import constructs_in, on_entry
 from xomp.transforms.gpu import forks, hardware, loops, synchronization
 from xomp.transforms.gpu.program import SEQUENTIAL, Program, kernel_type
 from xomp.transforms.gpu.queries import DEEPEST_LEVEL, ROUTINES
 from xomp.transforms.gpu.team import Kernel, Team, TeamOf
 from xomp.transforms.threads import atomics
 from xomp.transforms.threads.clauses import check_clauses
-from xomp.transforms.threads.constructs import constructs_in, on_entry
 
 _KERNEL_CONVENTION = "ptx_kernelcc"
 _FOR_A_TEAM = (

@@ -15,7 +15,7 @@ from xomp.analysis.unit import ask, tell, unit_name
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder
-from xomp.transforms.threads.constructs import each_module
+from xomp.rewrite.constructs import each_module
 
 _START_UP = ".omp.keep_threads_busy"
 _MAKES_TASKS = "makes tasks"

@@ -22,7 +22,7 @@ from xomp.analysis.structure import ancestors, constant_of, descendants
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols, set_visibility
 from xomp.rewrite import Builder, ptr
-from xomp.transforms.threads.constructs import each_module, erase, on_entry
+from xomp.rewrite.constructs import each_module, erase, on_entry
 from xomp.transforms.threads.iterations import inline_iteration
 
 SURPLUS = 4

@@ -27,7 +27,7 @@ from xomp.analysis.structure import (
 )
 from xomp.dialects import fir, omp
 from xomp.rewrite import Builder, apply_patterns, pattern
-from xomp.transforms.threads.allocators import is_special
+from xomp.analysis.allocators import is_special
 
 LARGEST_PRIVATE = 16384
 LARGEST_TEMPORARY = 1024

@@ -1,6 +1,6 @@
 """Every construct but `target` and its kin: threads, teams, loops, tasks and synchronisation.
 
-There are three steps. `NORMALIZE` puts Flang's FIR into the forms that the rest expects. `EXPAND`
+There are three steps. `NORMALIZE` checks the clauses and binds each `loop`. `EXPAND`
 writes constructs in terms of simpler ones, so that a runtime has less to implement. `LOWER` turns
 what remains into plain code and calls to libomp.
 
@@ -9,19 +9,11 @@ what remains into plain code and calls to libomp.
 
 from xomp.transforms.stage import Stage
 
-BEFORE_PRUNING: tuple[Stage, ...] = (
-    Stage("omp-finalize-privates", f"{__name__}.finalize:FinalizePrivatesPass"),
-)
-"""Stages that need type descriptions which the program as Flang wrote it may not use."""
 NORMALIZE: tuple[Stage, ...] = (
     Stage("omp-check-clauses", f"{__name__}.clauses:CheckClausesPass"),
     Stage("omp-bind-loops", f"{__name__}.bind_loops:BindLoopsPass"),
-    Stage("omp-place-allocators", f"{__name__}.place_allocators:PlaceAllocatorsPass"),
-    Stage("omp-unbox-scalars", f"{__name__}.unbox:UnboxScalarsPass"),
-    Stage("omp-mark-lastprivate", f"{__name__}.lastprivate:MarkLastprivatePass"),
 )
 EXPAND: tuple[Stage, ...] = (
-    Stage("omp-repair-library", f"{__name__}.omp_lib:RepairLibraryPass"),
     Stage("omp-expand-constructs", f"{__name__}.expand:ExpandConstructsPass"),
     Stage("omp-lower-cancellation", f"{__name__}.cancellation:LowerCancellationPass"),
 )

@@ -9,37 +9,16 @@ from xdsl.ir import Operation, Region, SSAValue
 from xdsl.utils.hints import isa
 
 from xomp.abi.layout import size_of
-from xomp.abi.runtime import LAST_PREDEFINED_ALLOCATOR
-from xomp.analysis.structure import constant_of
+from xomp.analysis.allocators import OF_DATA, is_predefined
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.rewrite import Builder, Operand, pattern, ptr
+from xomp.rewrite.constructs import is_device_code, is_exit, on_entry
 from xomp.rewrite.frames import allocation_block
-from xomp.transforms.threads.constructs import is_device_code, is_exit, on_entry
 from xomp.transforms.threads.task_reductions import data_size
-
-OF_DATA = "xomp.of_data"
-"""On a directive that names a descriptor, whose data has just been allocated."""
-ALIGN = "xomp.align"
-"""On a construct: the least alignment of the copies that its `allocate` clauses name."""
 
 _MALLOC_ALIGNMENT = 16
 _WORD = 8
-
-
-def is_predefined(handle: SSAValue) -> bool:
-    """Those allocators all give ordinary memory."""
-    return constant_of(handle) in range(LAST_PREDEFINED_ALLOCATOR + 1)
-
-
-def least_alignment(op: Operation) -> int:
-    stated = op.attributes.get(ALIGN)
-    return stated.value.data if isa(stated, IntegerAttr) else 0
-
-
-def is_special(handle: SSAValue, op: Operation) -> bool:
-    """Whether an item of a construct's `allocate` clause needs more than ordinary memory."""
-    return not is_predefined(handle) or least_alignment(op) > 0
 
 
 def _alignment(b: Builder, handle: Operand | None, least: int = _MALLOC_ALIGNMENT) -> SSAValue:

@@ -16,7 +16,7 @@ from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.llvm import AtomicBinOp, AtomicOrdering
 from xomp.rewrite import Builder, pattern, struct
-from xomp.transforms.threads.constructs import is_exit
+from xomp.rewrite.constructs import is_exit
 
 Lock = Callable[[Builder], AbstractContextManager[object]]
 AtomicOp = omp.AtomicReadOp | omp.AtomicWriteOp | omp.AtomicUpdateOp | omp.AtomicCaptureOp

@@ -18,14 +18,14 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
 from xomp.rewrite import Builder, apply_patterns, pattern
-from xomp.transforms.threads.constructs import (
+from xomp.rewrite.constructs import (
+    KEEPS_INDEX,
     building_in,
     clauses_of,
     empty_region,
     enclosing,
     remove_clause,
 )
-from xomp.transforms.threads.lastprivate import KEEPS_INDEX
 
 Bind = omp.ClauseBindKind
 _IMPLIED_BINDING: dict[type, Bind] = {omp.TeamsOp: Bind.TEAMS, omp.ParallelOp: Bind.PARALLEL}

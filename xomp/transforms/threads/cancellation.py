@@ -22,7 +22,7 @@ from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, apply_patterns, pattern
-from xomp.transforms.threads.constructs import (
+from xomp.rewrite.constructs import (
     each_module,
     enclosing,
     is_device_code,

@@ -11,7 +11,7 @@ from xomp.analysis.structure import users
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.rewrite import Builder, pattern
-from xomp.transforms.threads.constructs import empty_region, on_entry
+from xomp.rewrite.constructs import empty_region, on_entry
 from xomp.transforms.threads.iterations import inline_iteration
 
 

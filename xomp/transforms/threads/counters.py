@@ -16,7 +16,7 @@ from xomp.abi.layout import CACHE_LINE
 from xomp.dialects import llvm, omp
 from xomp.dialects.llvm import AtomicOrdering
 from xomp.rewrite import Builder, struct
-from xomp.transforms.threads.constructs import enclosing, on_entry, whole_loop
+from xomp.rewrite.constructs import enclosing, on_entry, whole_loop
 from xomp.transforms.threads.iterations import Range
 
 COUNTED = "xomp.counted"

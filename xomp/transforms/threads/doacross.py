@@ -14,7 +14,7 @@ from xomp.abi.runtime import DOACROSS_DIMENSION
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.rewrite import Builder
-from xomp.transforms.threads.constructs import before_exits, constructs_in, on_entry
+from xomp.rewrite.constructs import before_exits, constructs_in, on_entry
 from xomp.transforms.threads.iterations import Iterations
 from xomp.transforms.threads.libomp import Thread
 

@@ -16,8 +16,7 @@ from xdsl.utils.hints import isa
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.rewrite import Builder, apply_patterns, pattern
-from xomp.transforms.threads import canonical_loops
-from xomp.transforms.threads.constructs import (
+from xomp.rewrite.constructs import (
     before_exits,
     building_in,
     clauses_of,
@@ -29,6 +28,7 @@ from xomp.transforms.threads.constructs import (
     whole_loop,
     wsloop_of,
 )
+from xomp.transforms.threads import canonical_loops
 from xomp.transforms.threads.iterations import Iterations
 from xomp.transforms.threads.outline import Captures
 from xomp.transforms.threads.scan import expand_scan

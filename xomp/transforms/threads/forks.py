@@ -8,7 +8,7 @@ from xdsl.ir import Attribute, SSAValue
 from xomp.abi.runtime import ProcBind
 from xomp.dialects import llvm, omp
 from xomp.rewrite import Builder, pattern, ptr
-from xomp.transforms.threads.constructs import before_exits, on_entry, remove_clause
+from xomp.rewrite.constructs import before_exits, on_entry, remove_clause
 from xomp.transforms.threads.libomp import Thread, combine_copies, create_copies
 from xomp.transforms.threads.outline import Captures, helper_function
 from xomp.transforms.threads.reductions import has_modifier, reductions_of

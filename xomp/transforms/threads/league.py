@@ -19,8 +19,8 @@ from xomp.analysis.unit import ask
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, Operand
+from xomp.rewrite.constructs import constructs_in, enclosing
 from xomp.transforms.threads import observers
-from xomp.transforms.threads.constructs import constructs_in, enclosing
 from xomp.transforms.threads.runners import Shape
 
 UNLIMITED = 2**31 - 1

@@ -18,6 +18,11 @@ from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, apply_patterns
+from xomp.rewrite.constructs import (
+    each_module,
+    enclosing,
+    wsloop_of,
+)
 from xomp.transforms.threads import (
     atomics,
     forks,
@@ -28,11 +33,6 @@ from xomp.transforms.threads import (
     worksharing,
 )
 from xomp.transforms.threads.clauses import check_clauses
-from xomp.transforms.threads.constructs import (
-    each_module,
-    enclosing,
-    wsloop_of,
-)
 from xomp.transforms.threads.depend import lower_depobj
 from xomp.transforms.threads.libomp import locked
 

@@ -8,7 +8,7 @@ from xomp.analysis.addresses import origin
 from xomp.analysis.reach import Reach, Reaches
 from xomp.dialects import llvm, omp
 from xomp.rewrite import ptr
-from xomp.transforms.threads.constructs import enclosing
+from xomp.rewrite.constructs import enclosing
 
 _SAME_IN_LIBOMPS_LEAGUE = re.compile(
     r"omp_(get_(team_num|num_teams|thread_num|num_threads|device_num|wtime)|is_initial_device)"

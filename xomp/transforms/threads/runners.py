@@ -24,7 +24,7 @@ from xomp.analysis.unit import unit_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, ptr, struct
-from xomp.transforms.threads.constructs import before_exits, on_entry
+from xomp.rewrite.constructs import before_exits, on_entry
 from xomp.transforms.threads.libomp import Thread, barrier, fetch_and_add
 
 _TABLE, _RUN = ".omp.team_of_thread", ".omp.run_league"

@@ -8,7 +8,7 @@ exclusive one second. Iterations run in order, so one thread of the team takes t
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.rewrite import Builder, pattern
-from xomp.transforms.threads.constructs import (
+from xomp.rewrite.constructs import (
     before_exits,
     on_entry,
     remove_clause,

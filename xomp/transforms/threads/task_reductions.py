@@ -25,7 +25,7 @@ from xomp.abi.runtime import TASK_REDUCTION
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.rewrite import Builder, Operand, ptr
-from xomp.transforms.threads.constructs import on_entry, remove_clause
+from xomp.rewrite.constructs import on_entry, remove_clause
 from xomp.transforms.threads.libomp import Thread, combining
 from xomp.transforms.threads.outline import helper_function
 from xomp.transforms.threads.reductions import Reduction, reductions_of

@@ -15,7 +15,7 @@ from xdsl.ir import SSAValue
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.rewrite import Builder
-from xomp.transforms.threads.constructs import building_in, clauses_of, empty_region
+from xomp.rewrite.constructs import building_in, clauses_of, empty_region
 from xomp.transforms.threads.iterations import (
     Iterations,
     Range,

@@ -14,7 +14,7 @@ from xomp.abi.layout import size_of
 from xomp.abi.runtime import TASK, TaskField, TaskFlag
 from xomp.dialects import llvm, omp
 from xomp.rewrite import Builder, Operand, pattern, ptr, struct
-from xomp.transforms.threads.constructs import on_entry, replace_inside
+from xomp.rewrite.constructs import on_entry, replace_inside
 from xomp.transforms.threads.depend import dependences_of
 from xomp.transforms.threads.libomp import Thread
 from xomp.transforms.threads.outline import Captures, helper_function

@@ -17,8 +17,7 @@ from xomp.analysis.reach import Reach, Reaches
 from xomp.analysis.structure import constant_of
 from xomp.dialects import omp
 from xomp.rewrite import Builder, apply_patterns, pattern
-from xomp.transforms.threads import league
-from xomp.transforms.threads.constructs import (
+from xomp.rewrite.constructs import (
     constructs_in,
     each_module,
     enclosing,
@@ -26,6 +25,7 @@ from xomp.transforms.threads.constructs import (
     remove_clause,
     wsloop_of,
 )
+from xomp.transforms.threads import league
 from xomp.transforms.threads.forks import reduce_in_region
 
 

@@ -17,7 +17,7 @@ from xomp.analysis.unit import anywhere, tell, unit_name
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, ptr
-from xomp.transforms.threads.constructs import enclosing, exits_of, is_device_code, wsloop_of
+from xomp.rewrite.constructs import enclosing, exits_of, is_device_code, wsloop_of
 from xomp.transforms.threads.libomp import Thread, barrier, fetch_and_add
 
 TRANSPARENT = omp.TaskgroupOp | omp.TargetDataOp

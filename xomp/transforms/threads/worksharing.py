@@ -16,7 +16,7 @@ from xomp.abi.runtime import Schedule, ScheduleModifier
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.rewrite import Builder, pattern
-from xomp.transforms.threads.constructs import wrappers_of, wsloop_of
+from xomp.rewrite.constructs import wrappers_of, wsloop_of
 from xomp.transforms.threads.counters import COUNTED, counted_schedule, team_to_count_for
 from xomp.transforms.threads.doacross import dependences
 from xomp.transforms.threads.iterations import Iterations, Range, chunk_size, static_schedule

@@ -23,10 +23,12 @@ from xomp.transforms import (
 from xomp.transforms.runner import Runner
 from xomp.transforms.stage import Device, Stage, Stages
 
+_REPAIRS = "xomp.frontend.repairs"
 _STAGES = (
     # On FIR, where Fortran's types are still known.
     *kernels.ADOPT,
-    *threads.BEFORE_PRUNING,
+    # This needs type descriptions that the program as Flang wrote it may not use.
+    Stage("omp-finalize-privates", f"{_REPAIRS}.finalize:FinalizePrivatesPass"),
     *codegen.PRUNE,
     Stage(
         "fir-name-accesses",
@@ -34,14 +36,18 @@ _STAGES = (
         lambda options: options.check,
     ),
     *threads.NORMALIZE,
+    Stage("omp-place-allocators", f"{_REPAIRS}.place_allocators:PlaceAllocatorsPass"),
+    Stage("omp-unbox-scalars", f"{_REPAIRS}.unbox:UnboxScalarsPass"),
+    Stage("omp-mark-lastprivate", f"{_REPAIRS}.lastprivate:MarkLastprivatePass"),
     *kernels.CLASSIFY,
     *maps.EXPAND,
-    Stage("omp-repair-maps", "xomp.frontend.repairs.maps:RepairMapsPass"),
+    Stage("omp-repair-maps", f"{_REPAIRS}.maps:RepairMapsPass"),
     *maps.COMPLETE,
     *inline_runtime.STAGES,
     *optimize.ON_FIR,
     *codegen.TO_LLVM,
     # On `omp` over `llvm`.
+    Stage("omp-repair-library", f"{_REPAIRS}.omp_lib:RepairLibraryPass"),
     *threads.EXPAND,
     *device.DEFER,
     Stage("omp-privatize", "xomp.transforms.privatize:PrivatizePass"),

@@ -21,7 +21,8 @@ from xomp.analysis.addresses import Link, origin
 from xomp.analysis.structure import children
 from xomp.dialects import fir, omp
 from xomp.rewrite import Builder, apply_patterns, pattern
-from xomp.transforms.threads.constructs import (
+from xomp.rewrite.constructs import (
+    KEEPS_INDEX,
     before_exits,
     building_in,
     empty_region,
@@ -29,8 +30,6 @@ from xomp.transforms.threads.constructs import (
     wrappers_of,
 )
 
-KEEPS_INDEX = "xomp.keeps_index"
-"""On the nest of a `loop` construct, which otherwise looks like that of `do` or `distribute`."""
 _BY_COPY = omp.VariableCaptureKind.BY_COPY
 
 

@@ -13,7 +13,7 @@ from xdsl.passes import ModulePass
 
 from xomp.dialects import fir, omp
 from xomp.rewrite import Builder, apply_patterns, pattern
-from xomp.transforms.threads.constructs import replace_inside, whole_loop
+from xomp.rewrite.constructs import replace_inside, whole_loop
 
 
 def _unbox(b: Builder, op: omp.RegionOp, variable: SSAValue) -> SSAValue:

@@ -13,11 +13,11 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.analysis.addresses import Link, declaration_of, origin
+from xomp.analysis.allocators import OF_DATA, is_special, least_alignment
 from xomp.analysis.structure import descendants, users
 from xomp.dialects import fir, llvm, omp
 from xomp.dialects.diagnostics import CompileError, unsupported
 from xomp.rewrite import Builder, apply_patterns, pattern
-from xomp.transforms.threads.allocators import OF_DATA, is_special, least_alignment
 
 _ALLOCAS = fir.AllocaOp | llvm.AllocaOp
 

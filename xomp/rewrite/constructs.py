@@ -10,7 +10,10 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xomp.analysis.unit import unit_name
 from xomp.dialects import omp
 from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder
+from xomp.rewrite.builder import Builder
+
+KEEPS_INDEX = "xomp.keeps_index"
+"""On the nest of a `loop` construct, which otherwise looks like that of `do` or `distribute`."""
 
 
 def constructs_in(parent: Operation) -> list[omp.OpenMPOp]:
