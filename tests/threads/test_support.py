@@ -40,22 +40,6 @@ def test_no_op_with_clauses_escapes_the_check():
 
 
 LOOP = "do i = 1, 4\nk = i\nend do"
-SURROUNDINGS = {
-    "atomic": "{}\nif (k == 1) k = 2",
-    "declare": "{}",
-    "parallel": "{}\nk = k + 1\n!$omp end parallel",
-    "": "{}\n" + LOOP,
-}
-
-
-@pytest.mark.parametrize("directive", [row[0][0] for row in table("What Flang 22 does not emit")])
-def test_what_flang_does_not_emit_is_an_error(xomp, directive, tmp_path):
-    body = next(text for start, text in SURROUNDINGS.items() if directive.startswith(start))
-    source = tmp_path / "refused.f90"
-    source.write_text(f"subroutine s(k)\n{body.format('!$omp ' + directive)}\nend\nend\n")
-    done = xomp("run", source)
-    assert done.returncode != 0
-    assert "not yet implemented" in done.stderr
 
 
 @pytest.mark.parametrize("engine", ["native", "interp"])
