@@ -161,9 +161,9 @@ def _effects(
     for op in facts.touching(target):
         if op not in levels and not (isinstance(op, MemoryOp) and facts.is_hidden(op, other)):
             yield op, facts.effects.own(op)
+    if facts.effects.of_kernel(target).reach is Reach.ANYONE:
+        yield target, Effect(Reach.ANYONE)  # Such as the finaliser of a private copy.
     for op in levels:
-        if op is not target and facts.effects.own(op).reach is Reach.ANYONE:
-            yield op, Effect(Reach.ANYONE)
         for clause in COPYING.keys() & op.bound_clauses():
             for position, value in enumerate(op.clause(clause)):
                 content = Content.of(fir.scalar_type(value.type))

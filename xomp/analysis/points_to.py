@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import IntAttr, i64
 from xdsl.ir import Operation, SSAValue
 
 from xomp.abi import gpu
-from xomp.analysis.call_graph import CallGraph, evident_callee
+from xomp.analysis.call_graph import CallGraph, evident_callee, reachable
 from xomp.analysis.structure import ancestors
 from xomp.dialects import llvm, omp
 
@@ -59,12 +59,7 @@ class Pointers:
                 self._visit(op)
 
     def reachable_from(self, *roots: Object) -> set[Object]:
-        found, pending = set(roots), list(roots)
-        while pending:
-            new = self.contents[pending.pop()] - found
-            found |= new
-            pending += new
-        return found
+        return set(reachable(roots, self.contents.__getitem__))
 
     def _may_point(self, value: SSAValue) -> bool:
         return isinstance(value.type, _CARRIERS) or (self._integers_point and value.type == i64)
