@@ -5,7 +5,7 @@ import os
 from xdsl.dialects.llvm import FuncOp
 from xdsl.ir import Operation
 
-from xomp.abi.names import source_name
+from xomp.abi.names import MAIN_PROGRAM, source_name
 from xomp.backend.llvm_metadata import Metadata
 from xomp.backend.llvm_types import quoted
 from xomp.dialects.diagnostics import Place, place_of
@@ -13,7 +13,6 @@ from xomp.dialects.diagnostics import Place, place_of
 UNITS = "!llvm.dbg.cu"
 _NOWHERE = Place("<unknown>", 0, 0)
 _LAST_COLUMN = 65535
-_MAIN_PROGRAM = "_QQmain"
 
 
 class LineTable:
@@ -43,7 +42,7 @@ class LineTable:
         path, line, _ = place_of(function) or _NOWHERE
         symbol, file = function.sym_name.data, self._file(path)
         # C's `main` calls the main program.
-        name = source_name(symbol).replace("main", "MAIN", symbol.startswith(_MAIN_PROGRAM))
+        name = source_name(symbol).replace("main", "MAIN", symbol.startswith(MAIN_PROGRAM))
         signature = self._metadata.shared("!DISubroutineType(types: !{null})")
         self._function = self._metadata.add(
             f"distinct !DISubprogram(name: {quoted(name)}, scope: {file},"

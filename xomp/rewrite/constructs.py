@@ -46,11 +46,6 @@ def each_module(
             yield Symbols(module), constructs
 
 
-def erase(op: Operation) -> None:
-    op.detach()
-    op.erase()
-
-
 def is_exit(op: Operation) -> bool:
     return op.name in ("omp.terminator", "omp.yield")
 

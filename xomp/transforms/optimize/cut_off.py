@@ -22,7 +22,7 @@ from xomp.analysis.structure import ancestors, constant_of, descendants
 from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols, set_visibility
 from xomp.rewrite import Builder, ptr
-from xomp.rewrite.constructs import each_module, erase, on_entry
+from xomp.rewrite.constructs import each_module, on_entry
 from xomp.transforms.threads.iterations import inline_iteration
 
 SURPLUS = 4
@@ -102,7 +102,7 @@ class _Module:
             if isinstance(op, omp.TaskOp | omp.TaskgroupOp):
                 inline_iteration(Builder.before(op, self.symbols), op, ())
             if isinstance(op, _TASKING):
-                erase(op)
+                Builder.before(op).erase(op)
             elif isinstance(op, llvm.CallOp) and callee_of(op) in self.copies:
                 op.properties["callee"] = SymbolRefAttr(self.copies[callee_of(op)])
 
@@ -126,7 +126,7 @@ class _Module:
             # The program's own cut-off: below it, no task is worth making.
             has_enough = b.binary("or", has_enough, b.negated(task.if_expr))
         b.if_else(has_enough, lambda: b.insert(serial), defer)
-        erase(task)
+        b.erase(task)
         self.make_serial([serial, *descendants(serial)])
 
 

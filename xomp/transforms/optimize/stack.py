@@ -15,6 +15,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi.layout import size_of
+from xomp.analysis.allocators import is_special
 from xomp.analysis.call_graph import CallGraph
 from xomp.analysis.places import is_temporary
 from xomp.analysis.structure import (
@@ -27,7 +28,6 @@ from xomp.analysis.structure import (
 )
 from xomp.dialects import fir, omp
 from xomp.rewrite import Builder, apply_patterns, pattern
-from xomp.analysis.allocators import is_special
 
 LARGEST_PRIVATE = 16384
 LARGEST_TEMPORARY = 1024

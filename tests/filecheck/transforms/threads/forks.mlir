@@ -42,7 +42,7 @@ llvm.func @teams(%n: i32) {
 }
 // CHECK-LABEL: @teams(
 // CHECK:     llvm.mlir.addressof @teams.teams
-// CHECK:     llvm.call @".omp.run_league"(
+// CHECK:     llvm.call @xomp.league.run(
 // CHECK-NOT: kmp_set_defaults
 
 // -----
@@ -62,4 +62,4 @@ llvm.func @open(%n: i32) {
 // CHECK-LABEL: llvm.func @open(
 // CHECK:       llvm.call @kmp_set_defaults(
 // CHECK-LABEL: llvm.func internal @open.teams(
-// CHECK:       llvm.call @".omp_get_team_num"(
+// CHECK:       llvm.call @xomp.league.omp_get_team_num(
