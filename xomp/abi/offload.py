@@ -8,14 +8,13 @@ from xdsl.ir import Attribute, Operation
 
 from xomp.dialects.diagnostics import place_of
 from xomp.dialects.tgt.calls import DEVICE_MODULE as DEVICE_MODULE
+from xomp.dialects.tgt.calls import KERNEL_ATTRIBUTE as KERNEL_ATTRIBUTE
 
 _ptr = LLVMPointerType()
 _struct = LLVMStructType.from_type_list
 
 DEVICE_ATTRIBUTE = "xomp.device"
 """On the nested module: "cpu" or "cuda"."""
-KERNEL_ATTRIBUTE = "xomp.kernel"
-"""On a kernel's function: its kernel type."""
 IMAGE_START = "__xomp_image_start"
 IMAGE_END = "__xomp_image_end"
 """External globals that an engine defines around the compiled device module."""

@@ -129,6 +129,11 @@ class Cursor:
             op.detach()
             op.erase()
 
+    def changed(self, op: Operation) -> None:
+        """Tells the driver of an op that was changed in place."""
+        if self.rewriter is not None:
+            self.rewriter.notify_op_modified(op)
+
     def replace(self, op: Operation, *values: SSAValue) -> None:
         """Erases an op, once these values stand for its results."""
         for result, value in zip(op.results, values, strict=True):

@@ -36,8 +36,8 @@ llvm.func @launches(%device: i64, %n: i32, %p: !llvm.ptr) {
   llvm.return
 }
 llvm.mlir.global internal @kernel.region_id(0 : i8) : i8
-builtin.module @device {
-  llvm.func @kernel(!llvm.ptr, i64)
+builtin.module @device attributes {xomp.device = "cpu"} {
+  llvm.func @kernel(!llvm.ptr, i64) attributes {xomp.kernel = "generic"}
 }
 // CHECK-LABEL: llvm.func internal @xomp.launch.call(
 // CHECK:       llvm.call %{{\w+}}(%{{\w+}}, %{{\w+}}) :

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from xdsl.dialects.builtin import FlatSymbolRefAttrConstr, SymbolRefAttr, UnitAttr, i32, i64
-from xdsl.dialects.llvm import LLVMFunctionType
+from xdsl.dialects.llvm import FuncOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import (
     AttrSizedOperandSegments,
@@ -24,6 +24,8 @@ from xomp.dialects.tgt.attributes import MapType
 from xomp.dialects.tgt.entries import ENTRY, PTR, EntryOp, LiteralOp, TgtOp
 
 DEVICE_MODULE = "device"
+KERNEL_ATTRIBUTE = "xomp.kernel"
+"""On a kernel's function: its kernel type."""
 _DEVICE, _ENTRIES = "`device` `(` $device `)`", "(`entries` `(` $entries^ `)`)? attr-dict"
 
 
@@ -149,10 +151,9 @@ class LaunchOp(DeviceOp):
     def verify_(self) -> None:
         super().verify_()
         kernel = lookup_symbol(self, SymbolRefAttr(DEVICE_MODULE, [self.kernel.root_reference]))
-        signature = kernel and kernel.properties.get("function_type")
-        if not isinstance(signature, LLVMFunctionType):
+        if not isinstance(kernel, FuncOp) or KERNEL_ATTRIBUTE not in kernel.attributes:
             raise VerifyException(f"there is no kernel {self.kernel} in @{DEVICE_MODULE}")
-        if (count := len(signature.inputs)) != self.parameter_count:
+        if (count := len(kernel.function_type.inputs)) != self.parameter_count:
             raise VerifyException(
                 f"{self.kernel} has {count} parameters, but is given {self.parameter_count}"
             )

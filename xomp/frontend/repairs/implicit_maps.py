@@ -10,7 +10,7 @@ from xomp.analysis.map_tree import MOTION, read_tree, read_trees
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.frontend.repairs.marks import take_mark
-from xomp.rewrite import pattern
+from xomp.rewrite import Builder, pattern
 from xomp.rewrite.maps import erase_unused_maps, remove_maps
 
 _MAP_TYPES = {
@@ -101,8 +101,8 @@ def use_constants_in_place(op: omp.TargetOp, rewriter: PatternRewriter) -> None:
     maps = op.map_vars
     trees = (read_tree(maps[mold], op) for *_, mold in constants)
     unwanted = [node.op.omp_ptr for tree in trees for node in tree.walk()]
-    remove_maps(op, "map_vars", lambda position: maps[position] in unwanted)
-    erase_unused_maps(unwanted)
+    remove_maps(op, "map_vars", unwanted, b := Builder.before(op, None, rewriter))
+    erase_unused_maps(unwanted, b)
 
 
 PATTERNS = (apply_defaultmap, use_constants_in_place)

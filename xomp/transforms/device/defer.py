@@ -15,8 +15,7 @@ from xomp.analysis.map_tree import MOTION, MapNode, clauses_of, read_trees
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.rewrite.maps import erase_unused_maps
 from xomp.transforms.maps.entries import is_whole_variable
 from xomp.transforms.maps.placement import Placement, place, readable
@@ -28,8 +27,7 @@ _TASK_CLAUSES = {
 }
 
 
-def _move_into_task(op: _Deferrable, symbols: Symbols) -> omp.TaskOp:
-    b = Builder.before(op, symbols)
+def _move_into_task(op: _Deferrable, b: Builder) -> omp.TaskOp:
     clauses: dict[str, Any] = {name: op.clause(name) for name in _TASK_CLAUSES if hasattr(op, name)}
     properties: dict[str, Any] = {
         key: op.properties.pop(key)
@@ -52,10 +50,10 @@ def _move_into_task(op: _Deferrable, symbols: Symbols) -> omp.TaskOp:
 class Snapshot:
     """Rebuilds a task's maps inside it, on copies of the variables that are passed by value."""
 
-    def __init__(self, task: omp.TaskOp, target: _Deferrable, symbols: Symbols) -> None:
-        self.outside = Builder.before(task, symbols)
-        self.inside = Builder.before(target, symbols)
-        self.after = Builder.after(target, symbols)
+    def __init__(self, task: omp.TaskOp, target: _Deferrable, b: Builder) -> None:
+        self.outside = b.ahead_of(task)
+        self.inside = b.ahead_of(target)
+        self.after = b.behind(target)
         self.target = target
 
     def buffer(self, data: Placement) -> SSAValue:
@@ -101,12 +99,11 @@ class Snapshot:
                 self.inside.insert(node.op)
         tree.save()
         old.replace_uses_with_if(tree.op.omp_ptr, lambda use: use.operation is self.target)
-        erase_unused_maps([old])
+        erase_unused_maps([old], self.inside)
 
 
-def _reduce_through_maps(task: omp.TaskOp, target: omp.TargetOp, symbols: Symbols) -> None:
+def _reduce_through_maps(task: omp.TaskOp, target: omp.TargetOp, snapshot: Snapshot) -> None:
     """The region reduces into the task's copy of each variable, which it maps `tofrom`."""
-    snapshot = Snapshot(task, target, symbols)
     originals, arguments = target.in_reduction_vars, target.block_args("in_reduction_vars")
     copies = task.block_args("in_reduction_vars")
     for original, argument, copy in zip(originals, arguments, copies, strict=True):
@@ -123,29 +120,7 @@ def _reduce_through_maps(task: omp.TaskOp, target: omp.TargetOp, symbols: Symbol
     target.set_clause("in_reduction_vars", ())
 
 
-@dataclass(frozen=True)
-class DeferTargetsPass(ModulePass):
-    name = "omp-defer-targets"
-
-    def apply(self, ctx: Context, op: ModuleOp) -> None:
-        symbols = Symbols(op)
-        for construct in [each for each in op.walk() if isinstance(each, _Deferrable)]:
-            is_deferred = construct.nowait is not None
-            reduces = isinstance(construct, omp.TargetOp) and construct.in_reduction_vars
-            if not (is_deferred or construct.depend_vars or reduces):
-                continue
-            task = _move_into_task(construct, symbols)
-            construct.set_clause("depend_vars", ())
-            if isinstance(construct, omp.TargetOp):
-                _reduce_through_maps(task, construct, symbols)
-            snapshot = Snapshot(task, construct, symbols)
-            for clause in clauses_of(construct) if is_deferred else ():
-                for tree in read_trees(construct, clause):
-                    snapshot.take(tree)
-            _move_maps_before(construct)
-
-
-def _move_maps_before(construct: _Deferrable) -> None:
+def _move_maps_before(construct: _Deferrable, b: Builder) -> None:
     """Maps are no values that a task could capture, so it gets copies of its own."""
     assert construct.parent is not None
     block = construct.parent
@@ -158,10 +133,38 @@ def _move_maps_before(construct: _Deferrable) -> None:
         if value not in copies:
             copy = op if op.parent is block else op.clone()
             if copy.parent is None:
-                block.insert_op_before(copy, user)
+                b.ahead_of(user).insert(copy)
             copy.operands = [local(operand, copy) for operand in copy.operands]
             copies[value] = copy.results[0]
         return copies[value]
 
     construct.operands = [local(operand, construct) for operand in construct.operands]
-    erase_unused_maps(list(copies)[::-1])
+    erase_unused_maps(list(copies)[::-1], b)
+
+
+@pattern
+def defer_construct(construct: _Deferrable, b: Builder) -> None:
+    is_deferred = construct.nowait is not None
+    reduces = isinstance(construct, omp.TargetOp) and construct.in_reduction_vars
+    if not (is_deferred or construct.depend_vars or reduces):
+        return
+    task = _move_into_task(construct, b)
+    construct.set_clause("depend_vars", ())
+    snapshot = Snapshot(task, construct, b)
+    if isinstance(construct, omp.TargetOp):
+        _reduce_through_maps(task, construct, snapshot)
+    for clause in clauses_of(construct) if is_deferred else ():
+        for tree in read_trees(construct, clause):
+            snapshot.take(tree)
+    _move_maps_before(construct, snapshot.inside)
+
+
+PATTERNS = (defer_construct,)
+
+
+@dataclass(frozen=True)
+class DeferTargetsPass(ModulePass):
+    name = "omp-defer-targets"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        apply_patterns(op, PATTERNS)

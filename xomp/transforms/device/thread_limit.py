@@ -11,11 +11,10 @@ from xdsl.ir import Block, Region
 from xdsl.passes import ModulePass
 
 from xomp.dialects import omp
-from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder
+from xomp.rewrite import Builder, apply_patterns, pattern
 
 
-def _wrap_in_one_team(target: omp.TargetOp, symbols: Symbols) -> omp.TeamsOp:
+def _wrap_in_one_team(target: omp.TargetOp, b: Builder) -> omp.TeamsOp:
     body = Region()
     target.region.move_blocks(body)
     old = body.blocks[0]
@@ -23,11 +22,28 @@ def _wrap_in_one_team(target: omp.TargetOp, symbols: Symbols) -> omp.TeamsOp:
     for argument, new in zip(old.args[::-1], entry.args[::-1], strict=True):
         argument.replace_all_uses_with(new)
         old.erase_arg(argument)
-    b = Builder(symbols, entry, target.location)
+    b = b.at_end(entry)
     teams = omp.TeamsOp.of(num_teams_upper=b.const(1, i32), region=body, location=target.location)
     b.insert(teams)
     b.insert(omp.TerminatorOp.of(location=target.location))
     return teams
+
+
+@pattern
+def move_thread_limit(target: omp.TargetOp, b: Builder) -> None:
+    if (limit := target.thread_limit) is None:
+        return
+    teams = next((each for each in target.walk() if isinstance(each, omp.TeamsOp)), None)
+    teams = teams or _wrap_in_one_team(target, b)
+    target.set_clause("thread_limit", ())
+    limit, b = target.bind("host_eval_vars", limit), b.ahead_of(teams)
+    if teams.thread_limit is not None:
+        limit = b.min(b.resize(teams.thread_limit, limit.type), limit)
+    teams.set_clause("thread_limit", [limit])
+    b.changed(target)
+
+
+PATTERNS = (move_thread_limit,)
 
 
 @dataclass(frozen=True)
@@ -35,18 +51,4 @@ class LimitTargetThreadsPass(ModulePass):
     name = "omp-limit-target-threads"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        symbols = Symbols(op)
-        for target in [each for each in op.walk() if isinstance(each, omp.TargetOp)]:
-            limit = target.thread_limit
-            if limit is None:
-                continue
-            teams = next((each for each in target.walk() if isinstance(each, omp.TeamsOp)), None)
-            teams = teams or _wrap_in_one_team(target, symbols)
-            target.set_clause("thread_limit", ())
-            inside = target.bind("host_eval_vars", limit)
-            if teams.thread_limit is None:
-                teams.set_clause("thread_limit", [inside])
-            else:
-                b = Builder.before(teams, symbols)
-                both = b.resize(teams.thread_limit, inside.type), inside
-                teams.set_clause("thread_limit", [b.min(*both)])
+        apply_patterns(op, PATTERNS)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp, i32
-from xdsl.ir import Block, SSAValue
+from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import offload
+from xomp.analysis.modules import device_module_of
 from xomp.dialects import llvm, tgt
-from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, apply_patterns, pattern, ptr
 from xomp.rewrite.failure import fail
 from xomp.rewrite.linking import call_linked
@@ -18,6 +18,8 @@ from xomp.transforms.libomptarget.mappers import lower_mapper
 from xomp.transforms.libomptarget.words import erase_unused_entry, erase_with_entries
 
 _CALL = "xomp.launch.call"
+_MOST_DIRECT_PARAMETERS = 64
+"""As many as `xomp.launch.kernel` has room for."""
 
 
 @pattern
@@ -33,6 +35,20 @@ def grid_field(b: Builder, size: SSAValue) -> SSAValue:
     return b.aggregate(offload.GRID, [size, 1, 1])
 
 
+def _define_call(b: Builder) -> None:
+    """It passes as many parameters as the longest kernel takes: a callee ignores the surplus."""
+    device = device_module_of(b.symbols.module)
+    assert device is not None
+    kernels = (op for op in device.ops if offload.KERNEL_ATTRIBUTE in op.attributes)
+    counts = (len(op.function_type.inputs) for op in kernels if isinstance(op, llvm.FuncOp))
+    width = max(count for count in counts if count <= _MOST_DIRECT_PARAMETERS)
+    body = b.symbols.function(_CALL, [ptr, ptr], None, b.location).body.block
+    b, (kernel, parameters) = b.at_end(body), body.args
+    words = [b.load(ptr, b.gep(ptr, parameters, number)) for number in range(width)]
+    b.call(kernel, llvm.LLVMFunctionType([ptr] * width), words)
+    b.ret()
+
+
 @pattern
 def lower_launch(op: tgt.LaunchOp, b: Builder) -> None:
     version, kernel = offload.KERNEL_ARGUMENTS_VERSION, op.kernel.string_value()
@@ -42,7 +58,9 @@ def lower_launch(op: tgt.LaunchOp, b: Builder) -> None:
     arguments = b.spill(b.aggregate(offload.KERNEL_ARGUMENTS, fields))
     region_id = b.address_of(offload.region_id_name(kernel))
     operands = (b.ident(), op.device, op.teams, op.threads, region_id, arguments)
-    if op.direct:
+    if op.direct and op.parameter_count <= _MOST_DIRECT_PARAMETERS:
+        if _CALL not in b.symbols:
+            _define_call(b)
         memo = b.address_of(b.define(f"{kernel}.address", ptr))
         (status,) = call_linked(b, "xomp.launch.kernel", *operands, b.string(kernel), memo)
     else:
@@ -52,16 +70,7 @@ def lower_launch(op: tgt.LaunchOp, b: Builder) -> None:
     erase_with_entries(op, b)
 
 
-def _define_call(symbols: Symbols, width: int) -> None:
-    """It passes as many parameters as the longest kernel takes: a callee ignores the surplus."""
-    function = symbols[_CALL]
-    assert isinstance(function, llvm.FuncOp)
-    function.linkage = llvm.LinkageAttr("internal")
-    function.body.add_block(body := Block(arg_types=[ptr, ptr]))
-    b, (kernel, parameters) = Builder(symbols, body, function.location), body.args
-    words = [b.load(ptr, b.gep(ptr, parameters, number)) for number in range(width)]
-    b.call(kernel, llvm.LLVMFunctionType([ptr] * width), words)
-    b.ret()
+PATTERNS = (lower_data_call, lower_launch, lower_mapper, erase_unused_entry)
 
 
 @dataclass(frozen=True)
@@ -69,16 +78,4 @@ class TgtToLLVMPass(ModulePass):
     name = "tgt-to-llvm"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        if not (found := [each for each in op.walk() if isinstance(each, tgt.TgtOp)]):
-            return
-        symbols = Symbols(op)
-        widths = [e.parameter_count for e in found if isinstance(e, tgt.LaunchOp) and e.direct]
-        table = (
-            lower_data_call,
-            lower_launch,
-            lower_mapper.given(bool(widths)),
-            erase_unused_entry,
-        )
-        apply_patterns(op, table, backwards=True, symbols=symbols)
-        if widths:
-            _define_call(symbols, max(widths))
+        apply_patterns(op, PATTERNS, backwards=True)

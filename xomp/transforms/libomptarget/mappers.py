@@ -27,8 +27,10 @@ _MEMBER_OF = -1 << MEMBER_OF_SHIFT
 
 
 class _Function:
-    def __init__(self, b: Builder, serves_surveys: bool) -> None:
-        self.b, self.serves_surveys = b, serves_surveys
+    def __init__(self, b: Builder) -> None:
+        self.b = b
+        # No launch can be direct unless start-up code chooses a device for that.
+        self.serves_surveys = "xomp.launch.choose_device" in b.symbols
         self.handle, self.base, self.begin, self.size, self.type, self.name = b.block.args
 
     def count(self) -> SSAValue:
@@ -108,9 +110,8 @@ class _Function:
 
 
 @pattern
-def lower_mapper(op: tgt.MapperOp, b: Builder, serves_surveys: bool = False) -> None:
-    """It `serves_surveys` in a module whose launches may be direct."""
+def lower_mapper(op: tgt.MapperOp, b: Builder) -> None:
     del b.symbols.by_name[op.sym_name.data]
     function = b.symbols.function(op.sym_name.data, offload.MAPPER.inputs.data, None, op.location)
-    _Function(b.at_end(function.body.block), serves_surveys).emit(op)
+    _Function(b.at_end(function.body.block)).emit(op)
     b.erase(op)

@@ -1,13 +1,12 @@
 """`omp-lower-data-directives`: `target data`, `enter data`, `exit data` and `update`."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp, i32, i64
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.abi import layout
@@ -18,7 +17,7 @@ from xomp.dialects import omp, tgt
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
 from xomp.dialects.symbols import Symbols
-from xomp.rewrite import Builder, Operand, ptr
+from xomp.rewrite import Builder, Operand, apply_patterns, pattern, ptr
 from xomp.rewrite.maps import erase_construct
 from xomp.transforms.maps.entries import Entry, Flattener, Label
 from xomp.transforms.maps.placement import Placement, place, readable
@@ -44,24 +43,30 @@ def _flatten(b: Builder, construct: omp.MapClause) -> tuple[list[Placement], Fla
     return roots, flattener
 
 
-def enter_data(b: Builder, op: omp.TargetEnterDataOp) -> None:
+@pattern
+def enter_data(op: omp.TargetEnterDataOp, b: Builder) -> None:
     with _if_enabled(b, op):
         device, (roots, flattener) = device_number(b, op), _flatten(b, op)
         refresh(b, device, roots, ClauseMapFlags.TO)
         StridedArrays(b, device, flattener.groups).open()
         call_data(b, tgt.DataBeginOp, device, flattener.entries())
+    erase_construct(op, b)
 
 
-def exit_data(b: Builder, op: omp.TargetExitDataOp) -> None:
+@pattern
+def exit_data(op: omp.TargetExitDataOp, b: Builder) -> None:
     with _if_enabled(b, op):
         device, (_, flattener) = device_number(b, op), _flatten(b, op)
         call_data(b, tgt.DataEndOp, device, flattener.entries(leaving=True))
         StridedArrays(b, device, flattener.groups).close()
+    erase_construct(op, b)
 
 
-def update_data(b: Builder, op: omp.TargetUpdateOp) -> None:
+@pattern
+def update_data(op: omp.TargetUpdateOp, b: Builder) -> None:
     with _if_enabled(b, op):
         update(b, device_number(b, op), [place(b, tree) for tree in read_trees(op)], as_written)
+    erase_construct(op, b)
 
 
 @dataclass
@@ -96,7 +101,8 @@ class _Lookup:
         return b.select(root.exists, copy, b.zero()) if root.exists else copy
 
 
-def data_region(b: Builder, op: omp.TargetDataOp) -> None:
+@pattern
+def data_region(op: omp.TargetDataOp, b: Builder) -> None:
     device, (roots, flattener) = device_number(b, op), _flatten(b, op)
     lookups = [_Lookup.of(b, op, value, False) for value in op.use_device_addr_vars]
     lookups += [_Lookup.of(b, op, value, True) for value in op.use_device_ptr_vars]
@@ -120,11 +126,14 @@ def data_region(b: Builder, op: omp.TargetDataOp) -> None:
         call_data(b, tgt.DataEndOp, device, leaving)
         strided.close()
         refresh(b, device, roots, ClauseMapFlags.FROM)
+    erase_construct(op, b)
 
 
-def data_region_in_place(b: Builder, op: omp.TargetDataOp) -> None:
+@pattern
+def data_region_in_place(op: omp.TargetDataOp, b: Builder) -> None:
     values = (*op.use_device_addr_vars, *op.use_device_ptr_vars)
     b.inline(op.region, [read_tree(value, op).op.var_ptr for value in values])
+    erase_construct(op, b)
 
 
 def _bytes(b: Builder, op: omp.TargetAllocMemOp) -> Operand:
@@ -134,36 +143,45 @@ def _bytes(b: Builder, op: omp.TargetAllocMemOp) -> Operand:
     return size
 
 
-def allocate(b: Builder, op: omp.TargetAllocMemOp) -> None:
+@pattern
+def allocate(op: omp.TargetAllocMemOp, b: Builder) -> None:
     memory = b.ask_runtime("omp_target_alloc", _bytes(b, op), b.resize(op.device, i32))
-    op.result.replace_all_uses_with(b.convert("ptrtoint", memory, i64))
+    b.replace(op, b.convert("ptrtoint", memory, i64))
 
 
-def allocate_in_place(b: Builder, op: omp.TargetAllocMemOp) -> None:
+@pattern
+def allocate_in_place(op: omp.TargetAllocMemOp, b: Builder) -> None:
     memory = b.ask_runtime("malloc", _bytes(b, op))
-    op.result.replace_all_uses_with(b.convert("ptrtoint", memory, i64))
+    b.replace(op, b.convert("ptrtoint", memory, i64))
 
 
-def free(b: Builder, op: omp.TargetFreeMemOp) -> None:
+@pattern
+def free(op: omp.TargetFreeMemOp, b: Builder) -> None:
     memory = b.convert("inttoptr", op.heapref, ptr)
     b.call_runtime("omp_target_free", memory, b.resize(op.device, i32))
+    erase_construct(op, b)
 
 
-def free_in_place(b: Builder, op: omp.TargetFreeMemOp) -> None:
+@pattern
+def free_in_place(op: omp.TargetFreeMemOp, b: Builder) -> None:
     b.call_runtime("free", b.convert("inttoptr", op.heapref, ptr))
+    erase_construct(op, b)
 
 
-_Handler = Callable[[Builder, Any], None]
+@pattern
+def drop_directive(op: omp.StandaloneDataOp, b: Builder) -> None:
+    erase_construct(op, b)
 
-# What each directive does with a device, and where the data never leave the memory they are in.
-HANDLERS: dict[type[Operation], tuple[_Handler, _Handler | None]] = {
-    omp.TargetDataOp: (data_region, data_region_in_place),
-    omp.TargetEnterDataOp: (enter_data, None),
-    omp.TargetExitDataOp: (exit_data, None),
-    omp.TargetUpdateOp: (update_data, None),
-    omp.TargetAllocMemOp: (allocate, allocate_in_place),
-    omp.TargetFreeMemOp: (free, free_in_place),
-}
+
+@pattern
+def refuse_depend(op: omp.StandaloneDataOp, b: Builder) -> None:
+    if op.depend_vars:
+        raise unsupported("'depend' without 'omp-defer-targets'", op)
+
+
+PATTERNS = (refuse_depend, data_region, enter_data, exit_data, update_data, allocate, free)
+IN_PLACE = (refuse_depend, data_region_in_place, drop_directive, allocate_in_place, free_in_place)
+"""For where the data never leave the memory that they are in."""
 
 
 @dataclass(frozen=True)
@@ -176,15 +194,11 @@ class LowerDataDirectivesPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         define_accessibility(Symbols(op), self.device != "cuda" and not self.check)
-        for module in modules_of(op):
+        # The device's module is inside the host's, so it goes first.
+        for module in reversed(list(modules_of(op))):
             symbols = Symbols(module)
             in_place = module is not op or self.device == "host"
             define_presence(symbols, in_place)
-            functions = (each for each in module.ops if not isinstance(each, ModuleOp))
-            directives = [d for each in functions for d in each.walk() if type(d) in HANDLERS]
-            for directive in reversed(directives):
-                if isinstance(directive, omp.StandaloneDataOp) and directive.depend_vars:
-                    raise unsupported("'depend' without 'omp-defer-targets'", directive)
-                if handler := HANDLERS[type(directive)][in_place]:
-                    handler(Builder.before(directive, symbols), directive)
-                erase_construct(directive)
+            apply_patterns(
+                module, IN_PLACE if in_place else PATTERNS, backwards=True, symbols=symbols
+            )

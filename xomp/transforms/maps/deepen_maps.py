@@ -1,40 +1,52 @@
 """`omp-deepen-maps`: mapping a derived type maps its allocatable components, however deep.
 
-OpenMP also applies each component's own default mapper. Flang does both only for some list items,
-and through invented mappers that move a type one field at a time. This pass replaces those: a
-type with neither gets no mapper at all, and any other a mapper that moves the record in one piece
-and then follows its allocatables.
+OpenMP also applies each component's own default mapper. A type with neither gets no mapper at all,
+and any other a mapper that moves the record in one piece and then follows its allocatables.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from zlib import crc32
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import DenseArrayBase, DictionaryAttr, ModuleOp, SymbolRefAttr, i64
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    DenseArrayBase,
+    DictionaryAttr,
+    ModuleOp,
+    StringAttr,
+    SymbolRefAttr,
+    i64,
+)
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
+from xdsl.utils.hints import isa
 
 from xomp.abi import layout
-from xomp.abi.names import DEFAULT_MAPPER, default_mapper_applies, link_name, type_description_name
+from xomp.abi.names import link_name, type_description_name
 from xomp.analysis.map_tree import (
+    DEFAULT_MAPPERS,
     FIELD_OFFSETS,
     MOTION,
+    SHALLOW,
     TYPE_MAPPERS,
     MapNode,
     Path,
-    constructs_with_maps,
-    read_trees,
 )
 from xomp.analysis.references import extensions
 from xomp.dialects import fir, omp
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.dialects.symbols import Symbols, symbol_name
-from xomp.rewrite.fir_maps import MapBuilder
+from xomp.rewrite import Builder, apply_patterns, pattern
+from xomp.rewrite.fir_maps import (
+    before_map,
+    data_address,
+    map_of,
+    map_pointee,
+)
+from xomp.rewrite.maps import editing
 from xomp.transforms.maps.expand_descriptors import DESCRIPTOR_FLAGS
 
 _DEEP = ".deep"
-_SHALLOW = "xomp.shallow"
-"""Marks a directive whose records go without their allocatables, which other directives map."""
 
 
 def _inner_records(record: fir.RecordType) -> Iterator[fir.RecordType]:
@@ -50,21 +62,6 @@ def has_allocatables(type: Attribute) -> bool:
     )
 
 
-def _is_invented(mapper: omp.DeclareMapperOp) -> bool:
-    """Whether Flang made this mapper. Its maps, unlike a user's, are implicit."""
-    maps = [op for op in mapper.body.ops if isinstance(op, omp.MapInfoOp)]
-    return mapper.sym_name.data.endswith(DEFAULT_MAPPER) and all(
-        ClauseMapFlags.IMPLICIT in op.map_type.data for op in maps
-    )
-
-
-def _procedure_of(op: Operation) -> str:
-    while (parent := op.parent_op()) is not None and not isinstance(parent, ModuleOp):
-        op = parent
-    name = op.attributes.get("fir.internal_name")
-    return getattr(name, "data", None) or symbol_name(op) or ""
-
-
 def _is_scalar(node: MapNode) -> bool:
     return not isinstance(fir.data_type(node.op.var_ptr.type), fir.SequenceType)
 
@@ -73,16 +70,6 @@ def _field_offsets(record: fir.RecordType, start: int = 0) -> Iterator[int]:
     for number, field in enumerate(record.field_types):
         offset = start + layout.field_offset(record, number)
         yield from _field_offsets(field, offset) if isinstance(field, fir.RecordType) else (offset,)
-
-
-def _note_fields(data: MapNode) -> None:
-    record = fir.unwrap_sequence(data.op.var_type)
-    is_implicit = ClauseMapFlags.IMPLICIT in data.flags
-    has_components = data.mapper or (data.children and not data.is_partial)
-    if is_implicit and has_components and isinstance(record, fir.RecordType):
-        offsets = list(_field_offsets(record))
-        if offsets:
-            data.op.attributes[FIELD_OFFSETS] = DenseArrayBase.from_list(i64, offsets)
 
 
 def _set_type_mappers(node: MapNode, mappers: dict[fir.RecordType, SymbolRefAttr]) -> None:
@@ -98,28 +85,15 @@ def _set_type_mappers(node: MapNode, mappers: dict[fir.RecordType, SymbolRefAttr
 
 
 class Deepener:
-    def __init__(self, module: ModuleOp) -> None:
-        self.symbols = Symbols(module)
-        mappers = [op for op in module.ops if isinstance(op, omp.DeclareMapperOp)]
-        self.invented = {op.sym_name.data for op in mappers if _is_invented(op)}
-        self.defaults = [
-            op
-            for op in mappers
-            if op.sym_name.data.endswith(DEFAULT_MAPPER) and op.sym_name.data not in self.invented
-        ]
-        self.visible: dict[Attribute, str] = {}
-        """The user's default mapper for each type, in the scope being worked on."""
-        self.made: dict[tuple[Attribute, frozenset[str]], str] = {}
-
-    def enter_scope_of(self, construct: Operation) -> None:
-        procedure = _procedure_of(construct)
-        self.visible = {}
-        for mapper in sorted(self.defaults, key=lambda op: len(op.sym_name.data)):
-            name, type = mapper.sym_name.data, mapper.type
-            if isinstance(type, fir.RecordType) and default_mapper_applies(
-                name, type.type_name, procedure
-            ):
-                self.visible[type] = name
+    def __init__(self, construct: omp.MapClause, b: Builder) -> None:
+        self.b, self.symbols = b, b.symbols
+        noted = construct.attributes.get(DEFAULT_MAPPERS)
+        names = [name.data for name in noted] if isa(noted, ArrayAttr[StringAttr]) else []
+        mappers = map(self.symbols.by_name.get, names)
+        self.visible = {
+            m.type: m.sym_name.data for m in mappers if isinstance(m, omp.DeclareMapperOp)
+        }
+        """The user's default mapper for each type."""
 
     def is_restricted(self, record: fir.RecordType) -> bool:
         """Whether a user's mapper governs some of the record's own storage."""
@@ -137,12 +111,11 @@ class Deepener:
         assert isinstance(record, fir.RecordType)
         if record in self.visible:
             return SymbolRefAttr(self.visible[record])
-        key = (record, frozenset(self.visible.values()))
-        if key not in self.made:
-            # Named before it is built, since a type can have allocatable components of itself.
-            self.made[key] = self.symbols.unique(record.type_name + _DEEP)
-            self.declare(self.made[key], record, user)
-        return SymbolRefAttr(self.made[key])
+        # What it does depends on the default mappers in scope, and so must its name.
+        scope = f".{crc32(' '.join(self.visible.values()).encode()):x}" if self.visible else ""
+        if (name := f"{record.type_name}{_DEEP}{scope}") not in self.symbols:
+            self.declare(name, record, user)
+        return SymbolRefAttr(name)
 
     def dynamic_types(self, node: MapNode) -> list[fir.RecordType]:
         """Those that the data of a map can have in this program, if it is polymorphic."""
@@ -174,12 +147,13 @@ class Deepener:
     def declare(self, name: str, record: fir.RecordType, user: Operation) -> None:
         info = omp.DeclareMapperInfoOp.of(location=user.location)
         block = Block([info], arg_types=[fir.ReferenceType(record)])
+        # Named before it is built, since a type can have allocatable components of itself.
         self.symbols.add(
             omp.DeclareMapperOp.of(
                 sym_name=name, type=record, body=Region(block), location=user.location
             )
         )
-        root = MapBuilder(info).map(block.args[0], MOTION, "")
+        root = map_of(before_map(info, self.b), block.args[0], MOTION, "")
         self.add_components(root, block.args[0], root.op)
         root.save()
         info.set_clause("map_vars", [root.op.omp_ptr])
@@ -190,7 +164,7 @@ class Deepener:
         assert isinstance(record, fir.RecordType)
         parent.is_partial = self.is_restricted(record)
         listed = {child.path for child in parent.children}
-        b = MapBuilder(anchor)
+        b = before_map(anchor, self.b)
 
         def add(address: SSAValue, record: fir.RecordType, prefix: Path, owner: str) -> None:
             for number, (field, type) in enumerate(record.fields):
@@ -204,23 +178,23 @@ class Deepener:
                 if isinstance(type, fir.RecordType) and is_deep and type not in self.visible:
                     add(component, type, path, name)
                 else:
-                    node = self.map_component(b, component, parent.flags, name)
+                    node = self.map_component(anchor, component, parent.flags, name)
                     parent.children.append(MapNode(node.op, path, node.children))
 
         add(address, record, (), parent.name)
 
     def map_component(
-        self, b: MapBuilder, address: SSAValue, flags: ClauseMapFlags, name: str
+        self, anchor: Operation, address: SSAValue, flags: ClauseMapFlags, name: str
     ) -> MapNode:
-        type = fir.unwrap_reference(address.type)
+        b, type = before_map(anchor, self.b), fir.unwrap_reference(address.type)
         if fir.is_pointer(type):
             # The descriptor alone, as a copy of the whole record would move it.
-            return b.map(address, flags, name, map_capture_type=omp.VariableCaptureKind.BY_COPY)
+            return map_of(b, address, flags, name, map_capture_type=omp.VariableCaptureKind.BY_COPY)
         if not fir.is_allocatable(type):
-            return b.map(address, flags, name, mapper_id=self.mapper_for(type, b.anchor))
-        data = b.pointee(address, flags)
-        self.choose_by_type(data, b.anchor)
-        return MapNode(b.map(address, DESCRIPTOR_FLAGS, name).op, children=[data])
+            return map_of(b, address, flags, name, mapper_id=self.mapper_for(type, anchor))
+        data = map_pointee(b, address, flags)
+        self.choose_by_type(data, anchor)
+        return MapNode(map_of(b, address, DESCRIPTOR_FLAGS, name).op, children=[data])
 
     def deepen(self, tree: MapNode, construct: omp.MapClause) -> None:
         in_mapper = (
@@ -228,13 +202,6 @@ class Deepener:
         )
         for node in list(tree.walk()):
             record = fir.unwrap_sequence(node.op.var_type)
-            is_shallow = _SHALLOW in construct.attributes
-            if node.mapper in self.invented or (
-                is_shallow and DEFAULT_MAPPER in (node.mapper or "")
-            ):
-                node.op.mapper_id = None
-            if is_shallow:
-                continue
             if not isinstance(record, fir.RecordType) or node.is_partial or node.type_mappers:
                 continue
             is_scalar = _is_scalar(node)
@@ -255,11 +222,37 @@ class Deepener:
                 # A mapper would map the listed components a second time.
                 address = node.op.var_ptr
                 if node.is_pointee:
-                    address = MapBuilder(node.op).data_address(address)
+                    address = data_address(before_map(node.op, self.b), address)
                 self.add_components(node, address, node.op)
-        if isinstance(construct, omp.TargetOp):
-            _note_fields(tree.data)
-        tree.save()
+
+
+@pattern
+def deepen_records(construct: omp.MapClause, b: Builder) -> None:
+    owner = construct.parent_op()
+    is_ours = isinstance(owner, omp.DeclareMapperOp) and _DEEP in owner.sym_name.data
+    if not is_ours and SHALLOW not in construct.attributes:
+        deepener = Deepener(construct, b)
+        for tree in editing(construct, b, "map_vars"):
+            deepener.deepen(tree, construct)
+
+
+@pattern
+def note_fields(target: omp.TargetOp, b: Builder) -> None:
+    """A record that no clause lists may be present in part, and the launch must look for that."""
+    for data in (tree.data for tree in editing(target, b, "map_vars")):
+        record = fir.unwrap_sequence(data.op.var_type)
+        is_implicit = ClauseMapFlags.IMPLICIT in data.flags
+        has_components = data.mapper or (data.children and not data.is_partial)
+        if (
+            is_implicit
+            and has_components
+            and isinstance(record, fir.RecordType)
+            and (offsets := list(_field_offsets(record)))
+        ):
+            data.op.attributes[FIELD_OFFSETS] = DenseArrayBase.from_list(i64, offsets)
+
+
+PATTERNS = (deepen_records, note_fields)
 
 
 @dataclass(frozen=True)
@@ -267,13 +260,4 @@ class DeepenMapsPass(ModulePass):
     name = "omp-deepen-maps"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        deepener = Deepener(op)
-        for construct in constructs_with_maps(op):
-            owner = construct.parent_op()
-            name = owner.sym_name.data if isinstance(owner, omp.DeclareMapperOp) else ""
-            if name not in deepener.invented and _DEEP not in name:
-                deepener.enter_scope_of(construct)
-                for tree in read_trees(construct):
-                    deepener.deepen(tree, construct)
-        for name in deepener.invented:
-            deepener.symbols.erase(name)
+        apply_patterns(op, PATTERNS)

@@ -12,12 +12,15 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
-from xomp.analysis.map_tree import MapNode, clauses_of, constructs_with_maps, read_trees
+from xomp.analysis.map_tree import MapNode, clauses_of, read_trees
 from xomp.dialects import fir, omp
-from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags
-from xomp.dialects.symbols import Symbols
-from xomp.rewrite.fir_maps import MapBuilder
+from xomp.rewrite import Builder, apply_patterns, pattern
+from xomp.rewrite.fir_maps import (
+    before_map,
+    map_pointee,
+)
+from xomp.rewrite.maps import editing
 from xomp.transforms.maps.memref_maps import expand_memrefs
 
 DESCRIPTOR_FLAGS = ClauseMapFlags.ALWAYS | ClauseMapFlags.TO
@@ -32,10 +35,10 @@ def is_plain_descriptor(node: MapNode) -> bool:
     )
 
 
-def expand(node: MapNode) -> None:
+def _expand(node: MapNode, b: Builder) -> None:
     op = node.op
     moved = {key: op.properties[key] for key in _FOR_THE_DATA if key in op.properties}
-    data = MapBuilder(op).pointee(op.var_ptr, node.flags, bounds=op.bounds, **moved)
+    data = map_pointee(before_map(op, b), op.var_ptr, node.flags, bounds=op.bounds, **moved)
     data.children, node.children = node.children, [data]
     node.flags = DESCRIPTOR_FLAGS | (node.flags & ClauseMapFlags.IMPLICIT)
     node.is_partial = False
@@ -43,19 +46,23 @@ def expand(node: MapNode) -> None:
     op.set_clause("bounds", ())
 
 
-def _is_from_workdistribute(op: Operation) -> bool:
-    if isinstance(op, omp.MapInfoOp):
-        return MapNode(op).name.startswith("__flang_workdistribute")
-    return isinstance(op, fir.BoxTotalElementsOp) and fir.is_assumed_type(op.box.type)
+@pattern
+def expand_descriptors(construct: omp.MapClause, b: Builder) -> None:
+    # These data are on the device already, so their descriptors are mapped alone.
+    resident = set[Operation]()
+    if isinstance(construct, omp.TargetOp):
+        resident = {tree.op for tree in read_trees(construct, "has_device_addr_vars")}
+    elif isinstance(construct, omp.TargetDataOp):
+        looked_up = {tree.op.var_ptr for tree in read_trees(construct, "use_device_addr_vars")}
+        resident = {tree.op for tree in read_trees(construct) if tree.op.var_ptr in looked_up}
+    clauses = (clause for clause in clauses_of(construct) if clause != "has_device_addr_vars")
+    for tree in editing(construct, b, *clauses):
+        if not (tree.op in resident and DESCRIPTOR_FLAGS in tree.flags):
+            for node in list(filter(is_plain_descriptor, tree.walk())):
+                _expand(node, b)
 
 
-def refuse_split_workdistribute(region: omp.TargetDataOp) -> None:
-    """Flang splits `target teams workdistribute` into kernels and host code, inside a data region.
-    With descriptors, that code hands the kernels host addresses, and fills too few elements."""
-    has_descriptors = any(fir.box_of(tree.op.var_type) for tree in read_trees(region))
-    if has_descriptors and any(map(_is_from_workdistribute, region.entry_block.ops)):
-        what = "'target teams workdistribute' on allocatable, pointer or assumed-shape arrays"
-        raise unsupported(what, region)
+PATTERNS = (expand_memrefs, expand_descriptors)
 
 
 @dataclass(frozen=True)
@@ -63,21 +70,4 @@ class ExpandDescriptorMapsPass(ModulePass):
     name = "omp-expand-descriptor-maps"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        symbols = Symbols(op)
-        for construct in constructs_with_maps(op):
-            if isinstance(construct, omp.TargetDataOp):
-                refuse_split_workdistribute(construct)
-            for clause in clauses_of(construct):
-                expand_memrefs(construct, clause, symbols)
-            trees = {clause: read_trees(construct, clause) for clause in clauses_of(construct)}
-            # These data are on the device already, so their descriptors are mapped alone.
-            resident = {tree.op for tree in trees.pop("has_device_addr_vars", ())}
-            looked_up = {tree.op.var_ptr for tree in trees.get("use_device_addr_vars", ())}
-            if isinstance(construct, omp.TargetDataOp):
-                resident |= {tree.op for tree in trees["map_vars"] if tree.op.var_ptr in looked_up}
-            for tree in (tree for listed in trees.values() for tree in listed):
-                plain = [node for node in tree.walk() if is_plain_descriptor(node)]
-                if plain and not (tree.op in resident and DESCRIPTOR_FLAGS in tree.flags):
-                    for node in plain:
-                        expand(node)
-                    tree.save()
+        apply_patterns(op, PATTERNS)

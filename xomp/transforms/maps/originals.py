@@ -10,13 +10,18 @@ from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, SymbolRefAttr, Unit
 from xdsl.ir import Region, SSAValue
 
 from xomp.analysis.addresses import is_declare_target
-from xomp.analysis.map_tree import MOTION, MapNode, read_tree, read_trees
+from xomp.analysis.map_tree import MOTION, MapNode, read_tree
 from xomp.dialects import fir, omp
 from xomp.dialects.diagnostics import unsupported
 from xomp.dialects.omp import ClauseMapFlags, DataSharingClauseType
 from xomp.dialects.symbols import Symbols
-from xomp.rewrite.fir_maps import MapBuilder
-from xomp.rewrite.maps import erase_unused_maps
+from xomp.rewrite import Builder, pattern
+from xomp.rewrite.fir_maps import (
+    before_map,
+    map_of,
+    map_pointee,
+)
+from xomp.rewrite.maps import editing, erase_unused_maps, watching
 from xomp.transforms.maps.deepen_maps import has_allocatables
 
 _DESCRIPTORS = fir.BaseBoxType | fir.BoxCharType
@@ -52,39 +57,40 @@ def _send_shape(tree: MapNode) -> None:
         data.flags &= ~MOTION
     elif data is not tree:
         tree.children = []
-        tree.save()
     elif not tree.by_copy:
         tree.flags, tree.op.mapper_id = ClauseMapFlags.LITERAL, None
 
 
-def _run(b: MapBuilder, region: Region, *arguments: SSAValue) -> None:
+def _run(b: Builder, region: Region, *arguments: SSAValue) -> None:
     for block in region.blocks:
         values = dict[SSAValue, SSAValue](zip(block.args, arguments, strict=True))
-        for op in list(block.ops)[:-1]:
-            b.insert(op.clone(values))
+        b.clone(list(block.ops)[:-1], values)
 
 
-def _send_host_copy(target: omp.TargetOp, tree: MapNode, recipe: omp.PrivateClauseOp) -> None:
+def _send_host_copy(
+    target: omp.TargetOp, tree: MapNode, recipe: omp.PrivateClauseOp, b: Builder
+) -> None:
     """libomptarget cannot follow components privately, so this maps a copy that nothing shares."""
-    b, original = MapBuilder(target), tree.op.var_ptr
-    copy = b.temporary(recipe.type)
+    b, original = before_map(target, b), tree.op.var_ptr
+    copy = b.alloca(recipe.type)
     _run(b, recipe.init_region, original, copy)
     _run(b, recipe.copy_region, original, copy)
-    data = [b.pointee(copy, ClauseMapFlags.TO)] if tree.described else []
-    sent = b.map(copy, ClauseMapFlags.TO, tree.name)
+    data = [map_pointee(b, copy, ClauseMapFlags.TO)] if tree.described else []
+    sent = map_of(b, copy, ClauseMapFlags.TO, tree.name)
     sent.by_copy, sent.children = bool(data), data
     sent.save()
     sent.op.attributes[_HOST_COPY] = UnitAttr()
     old = tree.op.omp_ptr
     old.replace_uses_with_if(sent.op.omp_ptr, lambda use: use.operation is target)
-    erase_unused_maps([old])
-    assert target.next_op is not None
-    _run(MapBuilder(target.next_op), recipe.dealloc_region, copy)
+    erase_unused_maps([old], b)
+    _run(b.behind(target), recipe.dealloc_region, copy)
     # The copy must outlive the region, and a task may always run at once.
     target.nowait = None
 
 
-def capture_original(target: omp.TargetOp, tree: MapNode, recipe: omp.PrivateClauseOp) -> None:
+def capture_original(
+    target: omp.TargetOp, tree: MapNode, recipe: omp.PrivateClauseOp, b: Builder
+) -> None:
     tree.by_copy |= isinstance(tree.op.var_type, _DESCRIPTORS)
     data = tree.data
     if (data is tree and tree.by_copy) or _HOST_COPY in tree.op.attributes:
@@ -94,7 +100,7 @@ def capture_original(target: omp.TargetOp, tree: MapNode, recipe: omp.PrivateCla
     elif _is_deep(tree):
         if any(len(region.blocks) > 1 for region in recipe.regions):
             raise unsupported("copying allocatable components with a recipe that branches", target)
-        _send_host_copy(target, tree, recipe)
+        _send_host_copy(target, tree, recipe, b)
     elif not fir.is_pointer(tree.op.var_type):
         data.flags = ClauseMapFlags.PRIVATE | ClauseMapFlags.TO
         data.op.mapper_id = None
@@ -121,23 +127,25 @@ def _explicit_map(target: omp.TargetOp, variable: SSAValue) -> int | None:
     return None
 
 
-def _stand_in(target: omp.TargetOp, position: int, recipe: omp.PrivateClauseOp) -> int | None:
+def _stand_in(
+    target: omp.TargetOp, position: int, recipe: omp.PrivateClauseOp, b: Builder
+) -> int | None:
     """The position of a map that serves in place of a private copy, if there is one."""
     assert target.private_maps is not None
     mold = target.private_maps.get_values()[position]
     if mold < 0:
         return None
     tree = read_tree(target.map_vars[mold], target)
-    members = list(tree.op.members)
-    capture_original(target, tree, recipe)
-    erase_unused_maps(members)
+    with watching(tree, b):
+        capture_original(target, tree, recipe, b)
     explicit = _explicit_map(target, target.private_vars[position])
     if explicit not in (None, mold) and recipe.copy_region.blocks:
         return explicit
     return mold if _is_plain_copy(tree, recipe) else None
 
 
-def capture_privates(target: omp.TargetOp, symbols: Symbols) -> None:
+@pattern
+def capture_privates(target: omp.TargetOp, b: Builder) -> None:
     """A scalar passed by copy is private already, so it leaves the `private` clause."""
     if not (target.private_maps and target.private_syms):
         return
@@ -146,11 +154,12 @@ def capture_privates(target: omp.TargetOp, symbols: Symbols) -> None:
     arguments = target.block_args("map_vars")
     kept: list[int] = []
     for position, name in enumerate(recipes):
-        if (stand_in := _stand_in(target, position, _recipe(name, symbols))) is None:
+        if (stand_in := _stand_in(target, position, _recipe(name, b.symbols), b)) is None:
             kept.append(position)
         else:
             copies[position].replace_all_uses_with(arguments[stand_in])
             target.entry_block.erase_arg(copies[position])
+            b.changed(target)
     target.set_clause("private_vars", [variables[position] for position in kept])
     target.private_syms = ArrayAttr([recipes[position] for position in kept]) if kept else None
     target.private_maps = DenseArrayBase.from_list(i64, [molds[p] for p in kept]) if kept else None
@@ -174,14 +183,13 @@ def _uses_as_mold(value: SSAValue, symbols: Symbols) -> Iterator[bool]:
             yield False
 
 
-def spare_inner_privates(target: omp.TargetOp, symbols: Symbols) -> None:
+@pattern
+def spare_inner_privates(target: omp.TargetOp, b: Builder) -> None:
     """`private` on a combined directive is the inner construct's, and leaves an implicit map."""
     arguments = dict(zip(target.map_vars, target.block_args("map_vars"), strict=True))
-    for tree in read_trees(target):
+    for tree in editing(target, b, "map_vars"):
         is_implicit = ClauseMapFlags.IMPLICIT in tree.data.flags and not tree.is_partial
         if not is_implicit or is_declare_target(tree.op.var_ptr):
             continue
-        if set(_uses_as_mold(arguments[tree.op.omp_ptr], symbols)) == {True}:
-            members = list(tree.op.members)
+        if set(_uses_as_mold(arguments[tree.op.omp_ptr], b.symbols)) == {True}:
             _send_shape(tree)
-            erase_unused_maps(members)

@@ -19,7 +19,7 @@ from xomp.dialects.omp import ClauseMapFlags
 from xomp.rewrite import Builder, Operand, ptr
 from xomp.rewrite.failure import fail
 from xomp.transforms.maps.parts import admits, find_part
-from xomp.transforms.maps.sections import Folder, Section
+from xomp.transforms.maps.sections import Section
 
 POINTER_SIZE = layout.size_of(ptr)
 _NEVER_NULL = ("llvm.alloca", "llvm.mlir.addressof")
@@ -90,7 +90,6 @@ def _place(
     device: SSAValue | None,
     part: SSAValue | None = None,
 ) -> Placement:
-    f = Folder(b)
     base, pointer = b.cast(node.op.var_ptr, ptr), None
     if _has_explicit_pointer(node):
         pointer = b.cast(node.op.var_ptr_ptr or base, ptr)
@@ -106,8 +105,8 @@ def _place(
         members = children()
         return Placement(node, base, *_span_of(b, members), exists, members, pointer)
     section = Section.of(b, node.op)
-    payload = section.payload(f)
-    offset, size = section.span(f, payload)
+    payload = section.payload(b)
+    offset, size = section.span(b, payload)
     has_gaps = b.icmp("sgt", size, payload) if size != payload else None
     begin = b.offset(base, offset)
     if device and isa(offsets := node.op.attributes.get(FIELD_OFFSETS), DenseArrayBase[I64]):

@@ -4,16 +4,13 @@ The question is a call of `xomp.is_present`, which gets its body once the device
 """
 
 from collections.abc import Sequence
-from functools import reduce
 
-from xdsl.dialects import arith, func
-from xdsl.dialects.builtin import SymbolRefAttr, i1, i32, i64
+from xdsl.dialects.builtin import i1, i32, i64
 from xdsl.ir import Block, SSAValue
 
-from xomp.dialects import fir, llvm, omp
+from xomp.dialects import llvm, omp
 from xomp.dialects.symbols import Symbols
 from xomp.rewrite import Builder, ptr
-from xomp.rewrite.fir_maps import INDEX, MapBuilder
 
 _IS_PRESENT = "xomp.is_present"
 _DEFAULT_DEVICE = -(1 << 40)
@@ -22,13 +19,11 @@ _DEFAULT_DEVICE = -(1 << 40)
 
 def ask_presence(target: omp.TargetOp, addresses: Sequence[SSAValue], symbols: Symbols) -> SSAValue:
     """Whether all the addresses are on a target's device, just before it is launched."""
-    if _IS_PRESENT not in symbols:
-        symbols.add(declaration := func.FuncOp.external(_IS_PRESENT, [INDEX, INDEX], [i1]))
-        declaration.location = target.location
-    b = MapBuilder(target)
-    device, callee = b.index(target.device or _DEFAULT_DEVICE), SymbolRefAttr(_IS_PRESENT)
-    answers = [b.make(fir.CallOp, [b.index(at), device], i1, callee=callee)[0] for at in addresses]
-    return reduce(lambda lhs, rhs: b.insert(arith.AndIOp(lhs, rhs))[0], answers)
+    b = Builder.before(target, symbols)
+    device = b.index(target.device or _DEFAULT_DEVICE)
+    return b.all(
+        *(b.call_library(_IS_PRESENT, i1, b.index(at), device).results[0] for at in addresses)
+    )
 
 
 def is_present(b: Builder, address: SSAValue, device: SSAValue) -> SSAValue:

@@ -30,8 +30,6 @@ from xomp.transforms.device.register import DESCRIPTOR, start_up_section
 
 _START_UP = "xomp.launch.start"
 _UNMAPPING = (tgt.LaunchOp.ROUTINE, tgt.DataEndOp.ROUTINE)
-_MOST_PARAMETERS = 64
-"""As many as the launcher has room for."""
 
 
 def _choose_device(symbols: Symbols, location: LocationAttr) -> None:
@@ -69,9 +67,7 @@ def _can_be_surveyed(launch: tgt.LaunchOp, host: Symbols) -> bool:
     if any(mappers) and "__tgt_push_mapper_component" in host:
         return False
     named = (host[name] for name in mappers if isinstance(name, str))
-    return launch.parameter_count <= _MOST_PARAMETERS and all(
-        isinstance(mapper, tgt.MapperOp) for mapper in named
-    )
+    return all(isinstance(mapper, tgt.MapperOp) for mapper in named)
 
 
 @dataclass(frozen=True)

@@ -61,8 +61,8 @@ llvm.func @f(%device: i64, %n: i32) {
   tgt.launch @kernel device(%device) teams(%n) threads(%n)
   llvm.return
 }
-builtin.module @device {
-  llvm.func @kernel(!llvm.ptr, !llvm.ptr)
+builtin.module @device attributes {xomp.device = "cpu"} {
+  llvm.func @kernel(!llvm.ptr, !llvm.ptr) attributes {xomp.kernel = "generic"}
 }
 
 // -----

@@ -32,6 +32,6 @@ llvm.func @calls(%device: i64, %p: !llvm.ptr, %n: i64, %is: i1, %one: i32) {
   llvm.return
 }
 
-builtin.module @device {
-  llvm.func @kernel(!llvm.ptr, !llvm.ptr, i64, i64)
+builtin.module @device attributes {xomp.device = "cpu"} {
+  llvm.func @kernel(!llvm.ptr, !llvm.ptr, i64, i64) attributes {xomp.kernel = "generic"}
 }

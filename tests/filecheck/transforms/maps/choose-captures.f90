@@ -25,4 +25,14 @@ contains
     z = z + n + bias
     !$omp end target
   end subroutine
+
+  ! The private copy needs only the original's shape, so its data stay behind.
+  ! CHECK-LABEL: @_QMresidentPmolds
+  subroutine molds(work)
+    real :: work(100)
+    ! CHECK: map_clauses(literal) {{.*}} {name = "work"}
+    !$omp target parallel private(work)
+    work = 0
+    !$omp end target parallel
+  end subroutine
 end module

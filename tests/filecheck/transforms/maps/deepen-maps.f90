@@ -20,6 +20,15 @@ contains
     ! CHECK: omp.map.info {{.*}} mapper(@_QMtypesTdeep.deep)
     !$omp target update to(d)
   end subroutine
+
+  ! A record that no clause lists may be present in part, so the launch must know its fields.
+  subroutine unlisted(d)
+    type(deep) :: d
+    ! CHECK: omp.map.info {{.*}} xomp.field_offsets = array<i64: 0, 8>
+    !$omp target
+    d%n = 1
+    !$omp end target
+  end subroutine
 end module
 
 ! The record moves in one piece, and then its allocatable.

@@ -58,3 +58,21 @@ llvm.func @block(%a: !llvm.ptr) {
   omp.target_update map_entries(%map : !llvm.ptr)
   llvm.return
 }
+
+// -----
+
+// CHECK-LABEL: @memory
+llvm.func @memory(%device: i32, %a: !llvm.ptr) {
+  // CHECK: llvm.call @omp_target_alloc({{%\w+}}, %device)
+  // HOST: llvm.call @malloc
+  %memory = omp.target_allocmem %device : i32, f64
+  // CHECK: llvm.call @omp_target_free({{%\w+}}, %device)
+  // HOST: llvm.call @free
+  omp.target_freemem %device, %memory : i32, i64
+  %map = omp.map.info var_ptr(%a : !llvm.ptr, f64) map_clauses(from) capture(ByRef) -> !llvm.ptr
+  // CHECK: [[A:%\w+]] = tgt.entry from base(%a) range(%a, 8)
+  // CHECK-NEXT: tgt.data_end device({{%\w+}}) entries([[A]])
+  // HOST-NOT: omp.
+  omp.target_exit_data map_entries(%map : !llvm.ptr)
+  llvm.return
+}
