@@ -55,7 +55,7 @@ def test_device_output_stays_in_order(xomp, write):
 def test_each_mpi_rank_offloads(xomp, write):
     source = """
         use omp_lib
-        include 'mpif.h'
+        use mpi, only: mpi_init, mpi_comm_rank, mpi_comm_world, mpi_integer, mpi_sum
         integer :: rank, status, mine, total
         call mpi_init(status)
         call mpi_comm_rank(mpi_comm_world, rank, status)
@@ -69,8 +69,8 @@ def test_each_mpi_rank_offloads(xomp, write):
     """
     folders = subprocess.check_output(["mpicc", "--showme:incdirs"], text=True).split()
     arguments = [write("ranks.f90", source), *(f"-I{f}" for f in folders), "-lmpi_mpifh"]
-    built = xomp("build", *arguments, "-o", "ranks")
-    assert built.returncode == 0, built.stderr
+    wrapped = ["mpifort", "-fopenmp", "ranks.f90", "-o", "ranks"]
+    subprocess.run(wrapped, env=os.environ | {"OMPI_FC": "xomp-fortran"}, check=True)
     mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "3"]
     local = {"OMPI_MCA_btl": "self,vader", "OMPI_MCA_oob_tcp_if_include": "lo"}
     for command in ["./ranks"], ["xomp", "run", *arguments]:

@@ -86,9 +86,7 @@ def _each(paths: Sequence[Path], options: Options, work: Work[T]) -> list[T]:
         fortran = list(filter(is_fortran, paths))
         with ThreadPoolExecutor() as threads:
             sources = dict(zip(fortran, threads.map(open_source, fortran), strict=True))
-        waits_for = {path: list[Path]() for path in paths}
-        for source, needed in dependencies(list(sources.values())).items():
-            waits_for[source.flang.source] = [each.flang.source for each in needed]
+        waits_for = {path: list[Path]() for path in paths} | dependencies(list(sources.values()))
 
         def job(path: Path, release: Callable[[], None]) -> T:
             earlier = (modules_defined(sources[each]) for each in _upstream(path, waits_for))

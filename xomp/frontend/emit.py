@@ -41,12 +41,10 @@ class Emitted:
 
 
 def emit_fir(paths: Sequence[Path], options: Options | None = None) -> list[Emitted]:
-    """The FIR of each source, in the order given. Modules are compiled before their users."""
+    """The FIR of each source, compiled in the order given."""
     options = options or Options()
     with scratch_folder() as folder:
-        sources = [Source(Flang(path, options, folder)) for path in paths]
-        emitted = {source: emit(source) for source in _modules_first(sources)}
-    return [emitted[source] for source in sources]
+        return [emit(Source(Flang(path, options, folder))) for path in paths]
 
 
 def emit(source: Source) -> Emitted:
@@ -89,24 +87,19 @@ def respell_and_compile(source: Source, rules: Sequence[Rule] = RULES) -> Emitte
     return Emitted(outcome, directives, source.marks)
 
 
-def _modules_first(sources: Sequence[Source]) -> Sequence[Source]:
-    if len(sources) < 2:
-        return sources
-    return list(TopologicalSorter(dependencies(sources)).static_order())
-
-
-def dependencies(sources: Sequence[Source]) -> dict[Source, list[Source]]:
-    """For each source, those whose modules it uses."""
-    homes = {name: source for source in sources for name in modules_defined(source)}
-    graph = {
-        source: [homes[name] for name in modules_used(source) if homes.get(name, source) != source]
-        for source in sources
-    }
+def dependencies(sources: Sequence[Source]) -> dict[Path, list[Path]]:
+    """For each file, those whose modules it uses."""
+    homes = {name: source.flang.source for source in sources for name in modules_defined(source)}
+    graph: dict[Path, list[Path]] = {}
+    for source in sources:
+        path = source.flang.source
+        graph[path] = [
+            homes[name] for name in modules_used(source) if homes.get(name, path) != path
+        ]
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as error:
-        cycle: list[Source] = error.args[1]
-        chain = " -> ".join(str(source.flang.source) for source in cycle)
-        message = f"these files use each other's modules: {chain}"
-        raise ToolError.at(f"{cycle[0].flang.source}:1:1", message) from None
+        cycle: list[Path] = error.args[1]
+        message = f"these files use each other's modules: {' -> '.join(map(str, cycle))}"
+        raise ToolError.at(f"{cycle[0]}:1:1", message) from None
     return graph

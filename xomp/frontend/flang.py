@@ -38,7 +38,7 @@ _NOISE = re.compile(
 _LEFT_FOR_US = re.compile(r"^.*: not yet implemented: Unhandled clause \w+ in omp\.loop.*\n", re.M)
 """Flang leaves such a loop in FIR as it is, and `omp-bind-loops` lowers it."""
 _FILE_READ = re.compile(r"^ +\[.*?\) -> file (.+?)(?: replaces \[.*)?$", re.M)
-_GFORTRAN_MODULE = re.compile(r"^(.+\.mod):\d+:\d+: .*bad character \(0x1f\)", re.M)
+_GFORTRAN_MODULE = re.compile(r"^(.+): error: Cannot parse .* '(\w+)': bad character \(0x1f", re.M)
 _MOST_LINES = 150
 _ALIAS = re.compile(r"__xomp\d+")
 """Ends a name from `Source.alias`. Without it, the FIR and messages have the user's name."""
@@ -142,7 +142,7 @@ class Flang:
                 _location(str(source)), _location(str(self.source.absolute()))
             )
         if zipped := _GFORTRAN_MODULE.search(messages):
-            message = "gfortran wrote this module file, and only gfortran can read it"
+            message = f"{zipped[2]}.mod was written by gfortran, and only gfortran can read it"
             raise ToolError.at(zipped[1], f"{message}: compile the module's source with xomp")
         lines = messages.partition("PLEASE submit a bug report")[0].rstrip().split("\n")
         crash = signal.strsignal(-done.returncode) if done.returncode < 0 else None

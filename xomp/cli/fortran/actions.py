@@ -5,11 +5,11 @@ from __future__ import annotations
 import shlex
 import subprocess
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from xomp.backend.link import find_linker, runtime_arguments
 from xomp.backend.timing import reported
@@ -22,6 +22,7 @@ from xomp.driver.outputs import check_output, write_output
 if TYPE_CHECKING:
     from xomp.frontend.source import Source
 
+T = TypeVar("T")
 _USAGE = """\
 usage: xomp-fortran [OPTIONS] FILE...
 
@@ -58,7 +59,7 @@ def _produce(request: Request) -> None:
     if modes.isdisjoint(("-E", "-M", "-MM", "-fsyntax-only", *_SUFFIX_OF_MODE)):
         _link(request)
         return
-    sources = [path for path in inputs if _is_source(path, request) or path.suffix in _C_SUFFIXES]
+    sources = _sources(request)
     if request.output and len(sources) > 1 and modes.isdisjoint(("-M", "-MM")):
         raise ToolError.general("-o names one output, but there are several sources")
     if unused := [path for path in inputs if path not in sources]:
@@ -69,8 +70,7 @@ def _produce(request: Request) -> None:
     elif "-E" in modes:
         _write_text(request.output, "".join(_preprocessed(s, request) for s in sources), request)
     else:
-        for path in sources:
-            _compile_to_file(path, request)
+        _on_all_cores(_compile_to_file, sources, request)
 
 
 def _answer_question(request: Request) -> bool:
@@ -102,6 +102,35 @@ def _is_source(path: Path, request: Request) -> bool:
     is_binary = path.suffix in (".o", ".a") or ".so" in path.suffixes
     is_declared = request.are_all_fortran and not is_binary
     return is_declared or is_fortran(path) or path.suffix.lower() in IR_SUFFIXES
+
+
+def _sources(request: Request) -> list[Path]:
+    return [p for p in request.inputs if _is_source(p, request) or p.suffix in _C_SUFFIXES]
+
+
+def _on_all_cores(
+    work: Callable[[Path, Request], T], paths: list[Path], request: Request
+) -> dict[Path, T]:
+    """A file waits for those whose modules it uses."""
+    if len(paths) < 2:
+        return {path: work(path, request) for path in paths}
+
+    from xomp.driver.jobs import run_jobs
+    from xomp.driver.units import import_compiler
+    from xomp.frontend.emit import dependencies
+
+    sources: list[Source] = []
+    for path in paths:
+        if _is_source(path, request) and path.suffix.lower() not in IR_SUFFIXES:
+            with _opened(path, request) as source:
+                sources.append(source)
+    waits_for = {path: list[Path]() for path in paths} | dependencies(sources)
+    import_compiler(request.options)
+
+    def job(path: Path, release: Callable[[], None]) -> T:
+        return work(path, request)
+
+    return run_jobs({path: partial(job, path) for path in paths}, str, waits_for)
 
 
 @contextmanager
@@ -209,11 +238,11 @@ def _link(request: Request) -> None:
 
     output = request.output or Path("a.out")
     with _making(output, request), scratch_folder() as folder:
-        words = list(request.link)
+        words, objects = list(request.link), _on_all_cores(_compile, _sources(request), request)
         for number, word in enumerate(words):
-            if isinstance(word, Path) and (_is_source(word, request) or word.suffix in _C_SUFFIXES):
+            if isinstance(word, Path) and word in objects:
                 words[number] = compiled = folder / f"{number}-{word.stem}.o"
-                compiled.write_bytes(_compile(word, request))
+                compiled.write_bytes(objects[word])
         if "-v" in request.modes:
             _show_libraries()
         write_output(output, link_units(words, debug=request.options.debug), mode=0o777)
