@@ -105,7 +105,7 @@ def map_unlisted_strings(directive: Directive, source: Source) -> None:
         _defer_defaults(directive, {})
 
 
-@rule("target", symptom=rf'"omp\.target"\(.*@{GLOBAL_SCOPE}M\w+_firstprivate_box_')
+@rule("target", symptom=rf'"omp\.target"\(.*@{GLOBAL_SCOPE}M\w+E[a-z\d_]+_firstprivate_box_')
 def map_passed_on_arrays(directive: Directive, source: Source) -> None:
     """Flang takes an array that one module has from another for a scalar, so `firstprivate`."""
     if not directive.named("defaultmap"):
