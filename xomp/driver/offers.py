@@ -105,8 +105,13 @@ def _open_wants(ops: Iterable[Operation]) -> Iterator[str]:
 
 def _named_wants(symbols: Iterable[Operation]) -> Iterator[str]:
     for op in symbols:
-        if isinstance(op, func.FuncOp | fir.GlobalOp) and not (_is_defined(op) or _is_system(op)):
+        if not isinstance(op, func.FuncOp | fir.GlobalOp) or _is_defined(op):
+            continue
+        if not _is_system(op):
             yield op.sym_name.data + PROCEDURE * isinstance(op, func.FuncOp)
+        elif "fir.bindc_name" in op.attributes and is_in_c_library(op.sym_name.data):
+            # The program may have a procedure of this name, but can do without.
+            yield op.sym_name.data
 
 
 def _declaration_of(op: Operation) -> Operation:
