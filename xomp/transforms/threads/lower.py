@@ -111,7 +111,7 @@ class ToLibompPass(ModulePass):
             patterns = (*PATTERNS, forks.lower_teams.given(shapes))
             apply_patterns(symbols.module, patterns, backwards=True, symbols=symbols, nested=False)
             if has_teams:
-                runners.answer_team_queries(Symbols(symbols.module))
+                runners.answer_team_queries(symbols)
             for declaration in constructs:
                 if isinstance(declaration, omp.DeclareReductionOp | omp.CriticalDeclareOp):
                     symbols.erase(declaration.sym_name.data)
