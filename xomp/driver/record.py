@@ -146,8 +146,8 @@ def read_records(file: BinaryIO) -> list[Record]:
     table = read(offset, size * count)
     sections = [_ELF_SECTION.unpack_from(table, size * number) for number in range(count)]
     names = read(*sections[names_index][1:]) if sections else b""
-    ours = (at for name, *at in sections if names.startswith(f"{SECTION}\0".encode(), name))
-    return [record for at in ours for record in parse_records(read(*at))]
+    ours = (each for each in sections if names.startswith(f"{SECTION}\0".encode(), each[0]))
+    return [record for each in ours for record in parse_records(read(*each[1:]))]
 
 
 def assembly_of(record: Record, needed: list[str]) -> list[str]:

@@ -155,8 +155,9 @@ def _as_facts(topics: Iterable[tuple[str, set[str]]]) -> Facts:
 def _agree_on_requirements(module: ModuleOp, record: Record) -> None:
     is_required = shares_memory(module)
     if (is_required or record.device) and unit.anywhere(module, "shares memory", is_required):
-        stated = getattr(module.attributes.get("omp.requires"), "data", ())
-        required = {*stated, omp.ClauseRequires.UNIFIED_SHARED_MEMORY}
+        required = omp.ClauseRequires.UNIFIED_SHARED_MEMORY
+        if isinstance(stated := module.attributes.get("omp.requires"), omp.ClauseRequiresAttr):
+            required |= stated.data
         module.attributes["omp.requires"] = omp.ClauseRequiresAttr(required)
 
 
