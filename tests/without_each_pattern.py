@@ -1,6 +1,6 @@
 """Checks that each pattern of `omp-lower` has a filecheck test that fails without it.
 
-    make mutants [ONLY=REGEX]
+    python tests/without_each_pattern.py [REGEX [TEST...]]
 
 The tests run once to learn which patterns each one meets. Then each pattern whose full name
 matches is left out in turn, until one of its tests fails. `xdsl-opt` and `xomp` import this file
@@ -61,12 +61,12 @@ def passes(folder, *tests, **variables):
     return not subprocess.run(command, env=os.environ | variables, capture_output=True).returncode
 
 
-def main(only=""):
+def main(only="", *paths):
     untested, tests_of = [], defaultdict(set)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "sitecustomize.py").symlink_to(Path(__file__).resolve())
         log = Path(folder, "log")
-        if not passes(folder, TESTS, **{LOG: str(log)}):
+        if not passes(folder, *(paths or [TESTS]), **{LOG: str(log)}):
             return "the filecheck tests fail as they are"
         for line in log.read_text().splitlines():
             name, test = line.split(" ", 1)

@@ -104,3 +104,63 @@ llvm.func @tile(%trips: i32, %size: i32) {
 // CHECK:      %[[INDEX:\w+]] = llvm.add %[[START]]
 // CHECK-NEXT: llvm.call @visit(%[[INDEX]])
 // CHECK-NOT:  omp.
+
+// CHECK-LABEL: @unroll
+llvm.func @unroll(%trips: i32) {
+  %loop = omp.new_cli
+  // CHECK-NOT: omp.
+  // CHECK:     llvm.call @visit(
+  // CHECK-NOT: omp.
+  omp.canonical_loop(%loop) %i : i32 in range(%trips) {
+    llvm.call @visit(%i) : (i32) -> ()
+    omp.terminator
+  }
+  omp.unroll_heuristic(%loop)
+  llvm.return
+}
+
+// CHECK-LABEL: @one_thread
+llvm.func @one_thread(%n: i32) {
+  // CHECK-NEXT: omp.masked {
+  omp.master {
+    omp.terminator
+  }
+  // CHECK:     omp.single nowait {
+  // CHECK-NOT: omp.loop_nest
+  // CHECK:     llvm.call @visit(
+  omp.workshare nowait {
+    omp.workshare.loop_wrapper {
+      omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+        llvm.call @visit(%i) : (i32) -> ()
+        omp.yield
+      }
+    }
+    omp.terminator
+  }
+  // CHECK:      omp.teams {
+  // CHECK-NEXT:   llvm.call @omp_get_team_num()
+  omp.teams {
+    omp.workdistribute {
+      llvm.call @visit(%n) : (i32) -> ()
+      omp.terminator
+    }
+    omp.terminator
+  }
+  llvm.return
+}
+
+llvm.mlir.global internal @counter(0 : i32) : i32
+
+// CHECK-LABEL: @threadprivate_in_task
+llvm.func @threadprivate_in_task() {
+  %global = llvm.mlir.addressof @counter : !llvm.ptr
+  %creators = omp.threadprivate %global : !llvm.ptr -> !llvm.ptr
+  // CHECK:      omp.task {
+  // CHECK-NEXT:   %[[OWN:\w+]] = omp.threadprivate
+  // CHECK-NEXT:   llvm.call @use(%[[OWN]])
+  omp.task {
+    llvm.call @use(%creators) : (!llvm.ptr) -> ()
+    omp.terminator
+  }
+  llvm.return
+}

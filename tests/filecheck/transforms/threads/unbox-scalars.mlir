@@ -15,3 +15,16 @@ func.func @event(%event: !fir.ref<!fir.box<!fir.heap<i64>>>) {
   }
   return
 }
+
+func.func @linear(%k: !fir.ref<!fir.box<!fir.heap<i64>>>, %n: i32) {
+  // CHECK:      omp.simd linear(%{{\w+}} = %n : !fir.ref<i64>)
+  // CHECK:      fir.embox
+  // CHECK:      linear_var_types = [i64]
+  omp.simd linear(%k = %n : !fir.ref<!fir.box<!fir.heap<i64>>>) {
+    omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+      fir.call @use(%k) : (!fir.ref<!fir.box<!fir.heap<i64>>>) -> ()
+      omp.yield
+    }
+  } {linear_var_types = [!fir.box<!fir.heap<i64>>]}
+  return
+}
