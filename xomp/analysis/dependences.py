@@ -5,6 +5,7 @@ variable or a temporary. Whoever runs iterations side by side must make it `last
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import combinations_with_replacement, pairwise, product, takewhile
 from typing import NamedTuple
 
@@ -17,11 +18,9 @@ from xomp.analysis.loops import indices_of
 from xomp.analysis.map_tree import MapNode
 from xomp.analysis.places import Content, Places, Trait
 from xomp.analysis.structure import ancestors, descendants
-from xomp.analysis.subscripts import Distances, Reference, Subscripts
+from xomp.analysis.subscripts import Distances, MemoryOp, Subscripts
 from xomp.analysis.values import Term, Values
 from xomp.dialects import fir, omp
-
-MemoryOp = fir.LoadOp | fir.StoreOp
 
 
 class Dependence(NamedTuple):
@@ -52,6 +51,8 @@ class Dependences:
             module = next(op for op in (context, *ancestors(context)) if isinstance(op, ModuleOp))
             context = Effects(Places(module))
         self.effects, self.places, self.values = context, context.places, Values(context)
+        self._own, self._owner = cache(context.own), cache(self._owner_of)
+        self._subscripts = cache(partial(Subscripts, self.values))
 
     def between(
         self,
@@ -61,14 +62,15 @@ class Dependences:
         others: Sequence[Operation] = (),
     ) -> Dependence | None:
         """For two ops in a nest of `loops`, or with `second` in the nest `others`."""
-        if not self.effects.own(first).conflicts_with(self.effects.own(second)):
+        if not self._own(first).conflicts_with(self._own(second)):
             return None
         if self.is_hidden(first, second) or self.is_hidden(second, first):
             return None
-        distances = (None,) * sum(len(indices_of(loop)) for loop in loops)
         if isinstance(first, MemoryOp) and isinstance(second, MemoryOp):
-            references = Reference(first, loops), Reference(second, others or loops)
-            distances = Subscripts(self.values, *references).distances()
+            subscripts = self._subscripts(tuple(loops), tuple(others or loops))
+            distances = subscripts.distances(first, second)
+        else:
+            distances = _any_distance(loops)
         return None if distances is None else Dependence(first, second, distances)
 
     def within(self, *loops: Operation) -> Iterator[Dependence]:
@@ -80,7 +82,7 @@ class Dependences:
             if found and (first is not second or found.is_carried):
                 yield found
         for loop in filter(self._carries_values, loops):
-            yield Dependence(loop, loop, (None,) * sum(len(indices_of(each)) for each in loops))
+            yield Dependence(loop, loop, _any_distance(loops))
 
     def across(self, first: Operation, second: Operation) -> Iterator[Dependence]:
         """Those from one loop to a later one, which has as many indices."""
@@ -123,7 +125,7 @@ class Dependences:
 
     def touching(self, code: Operation) -> list[Operation]:
         """The ops inside that read, write or synchronise."""
-        return [op for op in descendants(code) if self.effects.own(op) != NO_EFFECT]
+        return [op for op in descendants(code) if self._own(op) != NO_EFFECT]
 
     def scratch(self, loop: Operation) -> set[Operation]:
         """The loads and stores of a loop's scratch scalars."""
@@ -136,7 +138,7 @@ class Dependences:
             others = [
                 op
                 for op in ops
-                if op not in own and self.effects.own(op).conflicts_with(self.effects.own(own[0]))
+                if op not in own and self._own(op).conflicts_with(self._own(own[0]))
             ]
             # The last iteration must also be the one that leaves the final value.
             sure = [store.parent for store in own if self._always_runs(store, loop)]
@@ -169,17 +171,25 @@ class Dependences:
 
     def is_hidden(self, op: Operation, other: Operation) -> bool:
         """Whether an op touches a construct's own storage, which the other is outside of."""
+        owner = self._owner(op)
+        return owner is not None and not owner.is_ancestor(other)
+
+    def _owner_of(self, op: Operation) -> Operation | None:
         if not isinstance(op, MemoryOp):
-            return False
+            return None
         place, root = self.places.of(op.memref), origin(op.memref, Link.VIEW | Link.POINTER)
         if place.variable is None or Trait.TARGET in place.traits:
-            return False
+            return None
         if (binding := binding_of(root)) is None:
-            return False
+            return None
         entry = binding.operand.owner
         by_value = isinstance(entry, omp.MapInfoOp) and MapNode(entry).by_copy and not entry.members
         is_own = binding.clause == "private_vars" or (by_value and origin(op.memref) is root)
-        return is_own and not binding.construct.is_ancestor(other)
+        return binding.construct if is_own else None
+
+
+def _any_distance(loops: Sequence[Operation]) -> Distances:
+    return tuple(None for loop in loops for _ in indices_of(loop))
 
 
 def _survives_interchange(dependence: Dependence, innermost: Operation) -> bool:

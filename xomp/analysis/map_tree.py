@@ -22,6 +22,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from xomp.abi import descriptor, layout
+from xomp.analysis.structure import descendants
 from xomp.dialects import llvm, omp
 from xomp.dialects.diagnostics import CompileError
 from xomp.dialects.omp import ClauseMapFlags, VariableCaptureKind
@@ -171,7 +172,7 @@ def clauses_of(construct: omp.OpenMPOp) -> Iterator[str]:
 
 
 def constructs_with_maps(root: Operation) -> list[omp.MapClause]:
-    return [op for op in root.walk() if isinstance(op, omp.MapClause)]
+    return [op for op in (root, *descendants(root)) if isinstance(op, omp.MapClause)]
 
 
 def arguments_of(construct: omp.OpenMPOp, clause: str) -> Sequence[BlockArgument]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xdsl.ir import Operation
 
 from xomp.analysis.addresses import Binding, held_in
-from xomp.analysis.dependences import Dependences, MemoryOp
+from xomp.analysis.dependences import Dependences
 from xomp.analysis.effects import Effect, Reach
 from xomp.analysis.kernel_nest import Obstacle, loop_of, walk
 from xomp.analysis.map_tree import MOTION, MapNode, read_trees
@@ -159,7 +159,7 @@ def _effects(
     """Those that the other kernel could notice."""
     levels = levels_of(target)
     for op in facts.touching(target):
-        if op not in levels and not (isinstance(op, MemoryOp) and facts.is_hidden(op, other)):
+        if op not in levels and not facts.is_hidden(op, other):
             yield op, facts.effects.own(op)
     if facts.effects.of_kernel(target).reach is Reach.ANYONE:
         yield target, Effect(Reach.ANYONE)  # Such as the finaliser of a private copy.

@@ -6,7 +6,8 @@ the loops' bounds allow. Where each index has one coefficient on both sides, as 
 and `a(i, i + j)`, the equations give distances. Subscripts are taken to be within their bounds.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Sequence
+from functools import cache
 from math import gcd
 from typing import NamedTuple
 
@@ -26,33 +27,45 @@ _Unknown = tuple[Term, int | None]
 _Equation = Linear[_Unknown]
 
 
-class Reference(NamedTuple):
-    """A load or a store, in the loops that are asked about."""
+MemoryOp = fir.LoadOp | fir.StoreOp
 
-    op: fir.LoadOp | fir.StoreOp
-    loops: Sequence[Operation]
-    """Outermost first."""
+
+class _Step(NamedTuple):
+    """From an array or a record to a part. Subscripts compare only if the layouts are equal."""
+
+    layout: Hashable
+    subscripts: Sequence[_Equation] = ()
 
 
 class Subscripts:
-    def __init__(self, values: Values, first: Reference, second: Reference) -> None:
-        self._values, self._sides = values, (first, second)
-        indices = ([i for loop in side.loops for i in indices_of(loop)] for side in self._sides)
-        self._pairs: list[tuple[Index, Index]] = list(zip(*indices, strict=True))
+    """Compares accesses in one nest with those in another, or in the same. Outer loops first."""
 
-    def distances(self) -> Distances | None:
+    def __init__(self, values: Values, *nests: Sequence[Operation]) -> None:
+        self._values, self._nests = values, nests
+        indices = ([index for loop in nest for index in indices_of(loop)] for nest in nests)
+        self._pairs: list[tuple[Index, Index]] = list(zip(*indices, strict=True))
+        self._path, self._linear = cache(self._path_to), cache(self._linear_in)
+
+    def distances(self, first: MemoryOp, second: MemoryOp) -> Distances | None:
         """None if the two never touch the same element."""
-        equations = list(self._equations())
-        if not all(map(self._may_be_zero, equations)):
+        pairs: list[tuple[_Equation, _Equation]] = []
+        for mine, theirs in zip(self._path(first, 0), self._path(second, 1), strict=False):
+            if mine.layout != theirs.layout:
+                break
+            pairs += zip(mine.subscripts, theirs.subscripts, strict=True)
+        if any(a.terms == b.terms and a.constant != b.constant for a, b in pairs):
+            return None
+        equations = [a.plus(b, -1) for a, b in pairs]
+        if not all(self._may_be_zero(equation, first, second) for equation in equations):
             return None
         found = self._solve(equations)
         if found is None:
             return None
         trips: list[int | None] = []
-        for level, (first, second) in enumerate(self._pairs):
-            apart, step = found.get(level), self._linear(first.step, 0)
-            start = self._linear(first.lower, 0).plus(self._linear(second.lower, 1), -1)
-            if apart is None or step != self._linear(second.step, 1):
+        for level, (mine, theirs) in enumerate(self._pairs):
+            apart, step = found.get(level), self._linear(mine.step, 0)
+            start = self._linear(mine.lower, 0).plus(self._linear(theirs.lower, 1), -1)
+            if apart is None or step != self._linear(theirs.step, 1):
                 trips.append(None)
             elif not step.value:
                 trips.append(None if apart else 0)
@@ -63,48 +76,39 @@ class Subscripts:
         return tuple(trips)
 
     def _unknown(self, term: Term, side: int) -> _Unknown:
-        return term, side if term.varies_in(self._sides[side].loops[0]) else None
+        return term, side if term.varies_in(self._nests[side][0]) else None
 
-    def _linear(self, value: SSAValue | int, side: int) -> _Equation:
+    def _linear_in(self, value: SSAValue | int, side: int) -> _Equation:
         linear = Linear[Term](value) if isinstance(value, int) else self._values.linear(value)
         terms = {self._unknown(term, side): factor for term, factor in linear.terms.items()}
         return Linear(linear.constant, terms)
 
-    def _are_same(self, first: SSAValue | None, second: SSAValue | None) -> bool:
-        if first is None or second is None:
-            return first is second
-        terms = self._values.term(first), self._values.term(second)
-        return self._unknown(terms[0], 0) == self._unknown(terms[1], 1)
+    def _path_to(self, op: MemoryOp, side: int) -> list[_Step]:
+        """From the whole variable inwards."""
 
-    def _equations(self) -> Iterator[_Equation]:
-        """Differences that are all zero if the addresses meet. Goes in from the whole variable."""
-        paths = [list(trace(side.op.memref, Link.PART | Link.ELEMENT)) for side in self._sides]
-        if not self._are_same(paths[0].pop(), paths[1].pop()):
-            return
-        for first, second in zip(reversed(paths[0]), reversed(paths[1]), strict=False):
-            match first.owner, second.owner:
-                case fir.ArrayCoorOp() as a, fir.ArrayCoorOp() as b:
-                    if not (self._are_same(a.shape, b.shape) and self._are_same(a.slice, b.slice)):
-                        return
-                case fir.CoordinateOp() as a, fir.CoordinateOp() as b:
-                    pass
-                case _:
-                    return
-            if a.operands[0].type != b.operands[0].type or len(a.indices) != len(b.indices):
-                return
-            for mine, theirs in zip(a.indices, b.indices, strict=True):
-                yield self._linear(mine, 0).plus(self._linear(theirs, 1), -1)
+        def identity(value: SSAValue | None) -> _Unknown | None:
+            return value and self._unknown(self._values.term(value), side)
 
-    def _may_be_zero(self, difference: _Equation) -> bool:
+        *parts, whole = trace(op.memref, Link.PART | Link.ELEMENT)
+        steps = [_Step(identity(whole))]
+        for part in (value.owner for value in reversed(parts)):
+            if not isinstance(part, fir.ArrayCoorOp | fir.CoordinateOp):
+                break
+            bounds = (part.shape, part.slice) if isinstance(part, fir.ArrayCoorOp) else ()
+            layout = (part.name, part.operands[0].type, len(part.indices), *map(identity, bounds))
+            steps.append(_Step(layout, [self._linear(index, side) for index in part.indices]))
+        return steps
+
+    def _may_be_zero(self, difference: _Equation, *ops: Operation) -> bool:
         divisor = gcd(*difference.terms.values())
         if difference.constant % divisor if divisor else difference.constant:
             return False
-        least, greatest = (self._extreme(difference, sign).value for sign in (-1, 1))
+        least, greatest = (self._extreme(difference, sign, ops).value for sign in (-1, 1))
         return (least is None or least <= 0) and (greatest is None or greatest >= 0)
 
-    def _extreme(self, difference: _Equation, sign: int) -> _Equation:
+    def _extreme(self, difference: _Equation, sign: int, ops: Sequence[Operation]) -> _Equation:
         """Puts each index at the bound that makes the difference greatest, or with -1 least."""
-        for side, (op, loops) in enumerate(self._sides):
+        for side, (op, loops) in enumerate(zip(ops, self._nests, strict=True)):
             around = (loop for loop in ancestors(op) if loops[0].is_ancestor(loop))
             for index in (index for loop in around for index in indices_of(loop)):
                 unknown = self._values.term(index.value), side

@@ -23,10 +23,11 @@ from xdsl.pattern_rewriter import PatternRewriter
 
 from xomp.analysis.addresses import flags_of
 from xomp.analysis.call_graph import reachable
-from xomp.analysis.dependences import Dependences, MemoryOp
+from xomp.analysis.dependences import Dependences
 from xomp.analysis.effects import Effects
 from xomp.analysis.places import ANYWHERE, Places, Trait
 from xomp.analysis.structure import Loop, ancestors, descendants, is_pure, users
+from xomp.analysis.subscripts import MemoryOp
 from xomp.analysis.values import Values
 from xomp.dialects import fir, llvm, omp
 from xomp.rewrite import apply_patterns, pattern
