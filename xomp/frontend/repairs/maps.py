@@ -4,12 +4,13 @@ Each pattern mends one way in which Flang 22 loses or distorts the meaning.
 Afterwards a construct lists only its roots, each variable once.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 
 from xdsl.context import Context
+from xdsl.dialects import arith
 from xdsl.dialects.builtin import ModuleOp, UnitAttr
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from xomp.analysis.addresses import attributes_of
@@ -37,6 +38,7 @@ _ADDED = ".implicit_map"
 """Ends the name of a member that no clause lists."""
 _OWN_PATHS = "xomp.own_paths"
 """On a map whose members' paths have been mended."""
+_READS = (fir.LoadOp, fir.BoxDimsOp, fir.BoxAddrOp, fir.BoxOffsetOp, fir.CoordinateOp, arith.SubiOp)
 _READ_ONLY = (fir.FortranVariableFlags.INTENT_IN, fir.FortranVariableFlags.PARAMETER)
 
 
@@ -45,16 +47,33 @@ def _is_list_item(node: MapNode) -> bool:
     return omp.LISTED in node.op.attributes
 
 
+def _erase_unused_reads(values: Iterable[SSAValue], b: Builder) -> None:
+    """Flang reads a member's bounds even from an absent dummy, and LLVM then thinks it present."""
+    for op in [value.owner for value in values]:
+        if isinstance(op, _READS) and op.parent and not any(r.first_use for r in op.results):
+            operands = list(op.operands)
+            b.erase(op)
+            _erase_unused_reads(operands, b)
+
+
 @pattern
 def drop_implicit_members(construct: omp.MapClause, b: Builder) -> None:
     """To a record that is mapped whole, Flang adds the allocatables that the kernel mentions, and
     may then call it partial. `omp-deepen-maps` adds them all."""
+    inputs: list[SSAValue] = []
     for tree in editing_records(construct, b):
         root = tree.data
         listed = [child for child in root.children if not child.name.endswith(_ADDED)]
         made_up = any(map(_is_list_item, listed)) and not _is_list_item(tree)
         if len(listed) < len(root.children) and not made_up:
+            added = (
+                node for child in root.children if child not in listed for node in child.walk()
+            )
+            for op in (node.op for node in added):
+                bounds = (value.owner for value in op.bounds if isinstance(value.owner, Operation))
+                inputs += (*op.operands, *(value for each in bounds for value in each.operands))
             root.children, root.is_partial = listed, False
+    _erase_unused_reads(inputs, b)
 
 
 def _field_of(op: object) -> Hashable:

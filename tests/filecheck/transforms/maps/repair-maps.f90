@@ -52,7 +52,7 @@ contains
   ! CHECK-LABEL: func.func @_QMrecordsPwhole
   subroutine whole(b)
     type(bag) :: b
-    ! CHECK-NOT: implicit_map
+    ! CHECK-NOT: {{fir.load|implicit_map}}
     ! CHECK: omp.target
     !$omp target
     b%items(1) = 1
