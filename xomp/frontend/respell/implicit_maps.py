@@ -70,6 +70,13 @@ def apply_defaultmaps(directive: Directive, source: Source) -> None:
 
 
 @rule("target")
+def map_scalars_of_openmp_4(directive: Directive, source: Source) -> None:
+    """Before OpenMP 4.5 a scalar is `tofrom` by default. Flang makes it `firstprivate` anyway."""
+    if source.flang.options.openmp_version < 45 and not directive.named("defaultmap"):
+        directive.add("defaultmap", "tofrom: scalar")
+
+
+@rule("target")
 def spare_block_variables(directive: Directive, source: Source) -> None:
     """Flang crashes as it makes the scalars of an inner BLOCK `firstprivate` to the kernel."""
     if blocks_with_constructs(directive) and not _is_deferred(directive):
@@ -159,6 +166,7 @@ def point_at_dummy_procedures(directive: Directive, source: Source) -> None:
 
 RULES = (
     point_at_dummy_procedures,
+    map_scalars_of_openmp_4,
     apply_defaultmaps,
     spare_block_variables,
     map_assigned_associates,
