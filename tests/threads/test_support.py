@@ -39,9 +39,6 @@ def test_no_op_with_clauses_escapes_the_check():
     }
 
 
-LOOP = "do i = 1, 4\nk = i\nend do"
-
-
 @pytest.mark.parametrize("engine", ["native", "interp"])
 @pytest.mark.parametrize("name", ["and-carry-on", "everything", "from-callee", "search"])
 def test_programs_agree_with_cancellation_on(xomp, name, engine):
