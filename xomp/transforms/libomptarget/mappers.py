@@ -5,6 +5,7 @@ if there are several elements: push the whole array, so that they stay contiguou
 for each element: run the body
 """
 
+from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import SSAValue
 
 from xomp.abi import offload
@@ -24,6 +25,8 @@ from xomp.transforms.libomptarget.words import erase_with_entries, name_word, ty
 
 _INHERITED = MODIFIERS | MapType.ALWAYS | MapType.DELETE
 _MEMBER_OF = -1 << MEMBER_OF_SHIFT
+_MOST_OPTIMISED_PUSHES = 128
+"""LLVM's time grows with the square of such straight code, whose own time is in the runtime."""
 
 
 class _Function:
@@ -113,5 +116,7 @@ class _Function:
 def lower_mapper(op: tgt.MapperOp, b: Builder) -> None:
     del b.symbols.by_name[op.sym_name.data]
     function = b.symbols.function(op.sym_name.data, offload.MAPPER.inputs.data, None, op.location)
+    if len(op.pushes) > _MOST_OPTIMISED_PUSHES:
+        function.properties |= {"optimize_none": UnitAttr(), "no_inline": UnitAttr()}
     _Function(b.at_end(function.body.block)).emit(op)
     b.erase(op)
