@@ -6,13 +6,11 @@ It should come before xDSL's dialects, whose import it also shortens.
 
 # pyright: reportPrivateUsage=false, reportAttributeAccessIssue=false
 
-import dataclasses
 from abc import ABCMeta
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from operator import attrgetter
-from types import CodeType
 from typing import Any
 
 from xdsl.ir import (
@@ -20,6 +18,7 @@ from xdsl.ir import (
     Block,
     BlockOps,
     Operation,
+    OpOperands,
     OpResult,
     Region,
     SSAValue,
@@ -27,25 +26,13 @@ from xdsl.ir import (
     Use,
 )
 
-from xomp.dialects.extend import ByInheritance
+from xomp.dialects import extend
 
 # Defining classes
 
-
-@cache
-def _compiled(text: str) -> CodeType:
-    return compile(text, "<string>", "exec")
-
-
-def _execute(text: str, *scopes: Any) -> None:
-    """Each attribute class has six methods written for it, and most texts recur."""
-    exec(_compiled(text), *scopes)
-
-
-dataclasses.exec = _execute
 _irdl: Any = import_module("xdsl.irdl.operations")
 _accessors = _irdl.get_accessors_from_op_def
-_TESTED_DIALECTS = frozenset(("arith", "builtin", "cf", "func", "llvm", "math", "memref", "scf"))
+_TESTED_DIALECTS = ["arith", "builtin", "cf", "func", "llvm", "math", "memref", "scf", "tgt"]
 """A mistake in another dialect's format should still show as soon as the op is defined."""
 
 
@@ -73,12 +60,12 @@ def _with_syntax_on_demand(definition: Any, verifier: Any) -> dict[str, Any]:
     return accessors | {"parse": classmethod(parse), "print": print}
 
 
-_irdl.get_accessors_from_op_def = _with_syntax_on_demand
+_irdl.get_accessors_from_op_def = extend.get_accessors_from_op_def = _with_syntax_on_demand
 
 
 def _test_by_inheritance(cls: type) -> None:
     if type(cls) is ABCMeta:
-        cls.__class__ = ByInheritance
+        cls.__class__ = extend.ByInheritance
     for subclass in type.__subclasses__(cls):
         _test_by_inheritance(subclass)
 
@@ -187,6 +174,32 @@ def _iterate(self: BlockOps) -> Iterator[Operation]:
     return _ops_from(self.block._first_op)
 
 
+def _ops_of(self: Block) -> BlockOps:
+    ops = object.__new__(BlockOps)
+    ops.block = self
+    return ops
+
+
+def _operands_of(self: Operation) -> OpOperands:
+    operands = object.__new__(OpOperands)
+    operands._op = self
+    return operands
+
+
+def _operand(self: OpOperands, index: Any) -> Any:
+    values = self._op._operands
+    return _item(values, index) if type(index) is int else values[index]
+
+
+def _by_name(self: Any, op: Operation, owner: Any = None) -> Any:
+    """An operand or result that no variadic one comes before."""
+    if self.construct is _OPERAND:
+        return _item(op._operands, self.idx)
+    if self.construct is _RESULT:
+        return _item(op.results, self.idx)
+    return _irdl.get_op_constructs(op, self.construct)[self.idx]
+
+
 def _remembered_values(self: Any) -> tuple[Any, ...]:
     """Each access to an operand by name reads `operandSegmentSizes`."""
     known: dict[str, Any] = self.__dict__
@@ -196,9 +209,15 @@ def _remembered_values(self: Any) -> tuple[Any, ...]:
 
 
 _any_walk, _unpacked_values = Operation.walk, _builtin.DenseArrayBase.get_values
+_item: Any = vars(tuple)["__getitem__"]
+_OPERAND, _RESULT = _irdl.VarIRConstruct.OPERAND, _irdl.VarIRConstruct.RESULT
+_irdl.BeforeVariadicSingleAccessor.__get__ = _by_name
+Operation.operands = property(_operands_of, Operation.operands.fset)
+OpOperands.__getitem__ = _operand
 Operation.walk = _walk
 BlockOps.__iter__ = _iterate
 _builtin.DenseArrayBase.get_values = _remembered_values
+Block.ops = property(_ops_of)
 Operation.next_op = property(attrgetter("_next_op"))
 SSAValue.type = property(attrgetter("_type"))
 OpResult.owner = property(attrgetter("op"))

@@ -4,7 +4,7 @@ Beyond each op's own verifier, it checks what xDSL does not: that every use of a
 by its definition. Blocks are visited down the dominator tree, with the values that are in scope.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from xdsl.dialects.builtin import ModuleOp
@@ -83,9 +83,7 @@ def _verify_structure(region: Region, owner: Operation) -> None:
                 raise CompileError(f"'{last.name}' cannot branch to that block", last)
 
 
-def _verify_region(
-    region: Region, owner: Operation, scope: set[SSAValue], seen: set[Hashable] | None
-) -> None:
+def _verify_region(region: Region, owner: Operation, scope: set[SSAValue]) -> None:
     if (entry := region.first_block) is None:
         return
     _verify_structure(region, owner)
@@ -94,7 +92,7 @@ def _verify_region(
     while pending:
         block, entering = pending.pop()
         if entering:
-            _verify_block(block, scope, seen)
+            _verify_block(block, scope)
             pending += [(block, False), *((child, True) for child in reversed(tree[block]))]
         else:
             scope.difference_update(_values_of(block))
@@ -103,18 +101,18 @@ def _verify_region(
         everything = [value for block in region.blocks for value in _values_of(block)]
         scope.update(everything)
         for block in unreachable:
-            _verify_block(block, scope, seen)
+            _verify_block(block, scope)
         scope.difference_update(everything)
 
 
-def _verify_block(block: Block, scope: set[SSAValue], seen: set[Hashable] | None) -> None:
+def _verify_block(block: Block, scope: set[SSAValue]) -> None:
     scope.update(block.args)
     symbols: dict[Attribute, Operation] = {}
     is_top_level = isinstance(block.parent_op(), ModuleOp)
     for op in block.ops:
         if op.next_op is not None and op.has_trait(IsTerminator, value_if_unregistered=False):
             raise CompileError(f"'{op.name}' must be the last op of its block", op)
-        _verify_op(op, scope, seen)
+        _verify_op(op, scope)
         name = op.properties.get("sym_name")
         if name is not None and symbols.setdefault(name, op) is not op:
             raise CompileError(f"redefinition of symbol {name}", op)
@@ -125,25 +123,17 @@ def _verify_block(block: Block, scope: set[SSAValue], seen: set[Hashable] | None
         scope.update(op.results)
 
 
-def _is_like_an_earlier(op: Operation, seen: set[Hashable]) -> bool:
-    """The parser shares the parts of like ops, so their identities will do."""
-    if op.regions or op.name.startswith("omp."):
-        return False
-    parts = (*op.properties.values(), *op.attributes.values(), *op.operand_types, *op.result_types)
-    size = len(seen)
-    seen.add((type(op), len(op.results), *op.properties, *map(id, parts)))
-    return len(seen) == size
-
-
-def _verify_op(op: Operation, scope: set[SSAValue], seen: set[Hashable] | None) -> None:
+def _verify_op(op: Operation, scope: set[SSAValue]) -> None:
     for index, operand in enumerate(op.operands):
         if operand not in scope:
             message = f"operand #{index} of '{op.name}' is not defined on every path to this use"
             raise CompileError(f"{message}, or is defined outside an isolated region", op)
     for region in op.regions:
-        _verify_region(region, op, set() if op.has_trait(IsolatedFromAbove) else scope, seen)
-    if seen is not None and _is_like_an_earlier(op, seen):
-        return
+        _verify_region(region, op, set() if op.has_trait(IsolatedFromAbove) else scope)
+    _verify_alone(op)
+
+
+def _verify_alone(op: Operation) -> None:
     try:
         if type(op).verify is Operation.verify:
             op.verify_()
@@ -158,10 +148,19 @@ def _verify_op(op: Operation, scope: set[SSAValue], seen: set[Hashable] | None) 
         raise CompileError(f"'{op.name}' does not verify: {reason}", op) from error
 
 
-def verify_module(module: ModuleOp, *, from_flang: bool = False) -> None:
-    """Raise a `CompileError` at the first op that is not valid.
-
-    Flang has verified its ops in their places. To find a form that xomp lacks, one of each will do.
-    """
+def verify_module(module: ModuleOp) -> None:
+    """Raise a `CompileError` at the first op that is not valid."""
     with quick_traits():
-        _verify_op(module, set(), set() if from_flang else None)
+        _verify_op(module, set())
+
+
+def verify_forms(module: ModuleOp) -> None:
+    """For IR that Flang has verified. To find a form that xomp lacks, one op of each will do."""
+    seen: set[tuple[object, ...]] = set()
+    with quick_traits():
+        for op in module.walk():
+            types = (type(value.type) for value in (*op.operands, *op.results))
+            form = (op.name, len(op.results), *op.properties, *types)
+            if form not in seen or op.name.startswith("omp."):
+                seen.add(form)
+                _verify_alone(op)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xomp.backend.timing import timed
+from xomp.driver.methods import compile_methods_once
 from xomp.driver.options import Options
 from xomp.frontend.emit import Emitted, emit
 from xomp.frontend.modules import modules_defined
@@ -50,6 +51,7 @@ def read_while_importing(source: Source | Path, compiler: str) -> Read:
     with ThreadPoolExecutor(1) as background:
         reading = background.submit(Read.of, source)
         with timed("import xDSL and plugins"):
+            compile_methods_once()
             import_module(_SHORTCUTS)
             import_module(compiler)
         with timed("wait for Flang"):

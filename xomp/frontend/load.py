@@ -9,6 +9,7 @@ from xomp.abi.names import procedure_name
 from xomp.dialects import omp
 from xomp.dialects.diagnostics import place_of
 from xomp.dialects.reader import read_module, verify_module
+from xomp.dialects.verifier import verify_forms
 from xomp.frontend.audit import audit
 from xomp.frontend.emit import Emitted
 from xomp.frontend.repairs.table import repair
@@ -34,7 +35,11 @@ def load(emitted: Emitted, name: str, context: Context, *, trim: bool = True) ->
                 op.location = FileLineColLoc(StringAttr(place.path), *numbers)
     for mark, values in emitted.marks.items():
         module.attributes[f"xomp.{mark}"] = ArrayAttr(map(StringAttr, values))
-    if emitted.directives or emitted.marks or procedure_name("xomp_") in emitted.fir:
+    has_stand_ins = bool(emitted.marks) or procedure_name("xomp_") in emitted.fir
+    if emitted.directives or has_stand_ins:
         repair(module)
-    verify_module(module, from_flang=True)
+    if has_stand_ins or any(directive.marks for directive in emitted.directives.values()):
+        verify_module(module)
+    else:
+        verify_forms(module)
     return module

@@ -40,6 +40,7 @@ _WORD = re.compile(r"[^ \n]*")
 _SPELLINGS_PER_WORD = 16
 _LONGEST_SIGNATURE = 4096
 _LOCATION_ALIAS = re.compile(rf"(#{NAME})[ \t]*=[ \t]*(?=loc\()")
+_ALIASED_LOCATION = re.compile(r"loc\((#loc\d*)\)")
 _FILE_LINE_COLUMN = re.compile(rf"({STRING}):(\d+):(\d+)(?: to \d*:\d+)?")
 _PLAIN_ALIASES = re.compile(rf"(?:#loc\d* = loc\({STRING}:\d+:\d+\)\s+)+")
 _PLAIN_VALUE = rf"{STRING}|@[\w.]+|-?\d+ : \w+|true|false|(?:array|#[\w.]+)<[\w :,|()-]*>"
@@ -73,7 +74,7 @@ class AttributeParser(LiteralParser):
         self.text = text
         self.tokens = Lexer(Input(text, name))
         self._parser_state = ParserState(self.tokens)
-        self._scalars: dict[str, TypeAttribute] = {}
+        self._scalars: dict[str, TypeAttribute] = {"index": IndexType()}
         self._types: dict[str, list[tuple[str, TypeAttribute]]] = {}
         """The types met, with their text, by that text's first word."""
         self._recalls_types = True
@@ -256,11 +257,20 @@ class AttributeParser(LiteralParser):
 
     # Locations
 
-    def _file_location(self, match: re.Match[str]) -> FileLineColLoc:
-        if (file := self._files.get(match[1])) is None:
-            path = StringLiteral(*match.span(1), self.tokens.input).bytes_contents
-            file = self._files[match[1]] = StringAttr(path.decode(errors="replace"))
-        return _place(file, int(match[2]), int(match[3]))
+    def _file_location(self, match: re.Match[str], group: int = 1) -> FileLineColLoc:
+        """From three groups in a row: the file, the line and the column."""
+        if (file := self._files.get(match[group])) is None:
+            path = StringLiteral(*match.span(group), self.tokens.input).bytes_contents
+            file = self._files[match[group]] = StringAttr(path.decode(errors="replace"))
+        return _place(file, int(match[group + 1]), int(match[group + 2]))
+
+    def parse_optional_location(self) -> LocationAttr | None:
+        if alias := _ALIASED_LOCATION.match(self.text, self.pos):
+            self.define_early(alias[1])
+            if isinstance(known := self.attribute_aliases.get(alias[1]), FileLineColLoc):
+                self._resume_from(alias.end())
+                return known
+        return super().parse_optional_location()
 
     def _parse_location(self) -> LocationAttr:
         if match := _FILE_LINE_COLUMN.match(self.text, self.pos):

@@ -22,11 +22,14 @@ from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
 from xomp.dialects.text.attributes import AttributeParser
+from xomp.dialects.text.lexer import STRING
 from xomp.dialects.text.limits import MAX_REGION_DEPTH
 
 _HLFIR = "this is HLFIR, and xomp reads FIR: run Flang with -emit-fir, not -emit-hlfir"
 
 _HEAD = re.compile(r'\s*+((?:%(\d+)(?::(\d+))? = )?("[\w.]+")\(([%\w#, ]*)\))')
+_ARGUMENT = re.compile(rf"%(\w+): (\w+) loc\(({STRING}):(\d+):(\d+)\)", re.ASCII)
+_PLAIN_ARGUMENTS = re.compile(rf"\({_ARGUMENT.pattern}(?:, {_ARGUMENT.pattern})*+\)", re.ASCII)
 _LOCATION_MARK = " loc(#"
 
 
@@ -141,6 +144,19 @@ class OperationParser(AttributeParser):
                 op.operand_types,
                 op.result_types,
             )
+
+    def _parse_optional_block_arg_list(self, block: Block) -> Block | None:
+        """Flang's loops and branches mostly take scalars, with their locations in place."""
+        plain = _PLAIN_ARGUMENTS.match(self.text, self.pos)
+        arguments = list(_ARGUMENT.finditer(self.text, *plain.span())) if plain else []
+        if plain is None or not all(each[2] in self._scalars for each in arguments):
+            return super()._parse_optional_block_arg_list(block)
+        for each in arguments:
+            location = self._file_location(each, 3)
+            value = block.insert_arg(self._scalars[each[2]], len(block.args), location)
+            self._register_ssa_definition(each[1], (value,), Span(*each.span(1), self.tokens.input))
+        self._resume_from(plain.end())
+        return block
 
     def _parse_block_body(self, block: Block) -> None:
         position = self.pos
