@@ -149,6 +149,26 @@ contains
     print '(a, *(1x, i0))', 'indices', i, j
   end subroutine
 
+  subroutine teams_loops
+    integer :: sums(2), i
+    sums = 0
+    !$omp teams loop num_teams(3) reduction(+: sums) default(none)
+    do i = 1, 10
+      sums = sums + [1, i]
+    end do
+    !$omp teams num_teams(2) shared(sums)
+    !$omp loop reduction(+: sums)
+    do i = 1, 10
+      sums(1) = sums(1) + 10
+    end do
+    !$omp end teams
+    !$omp target teams loop reduction(max: sums)
+    do i = 1, 100
+      sums = max(sums, i)
+    end do
+    print '(a, *(1x, i0))', 'loops', sums
+  end subroutine
+
   subroutine records
     type(shape_t), allocatable :: shapes(:)
     allocate (shapes(2), source=shape_t(7))
@@ -173,6 +193,7 @@ program main
   call allocatables
   call part(3, numbers)
   call last_indices
+  call teams_loops
   call records
   call nested
   print '(a, 1x, i0, 1x, a)', 'nested', total, words(1)

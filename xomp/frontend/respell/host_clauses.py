@@ -1,11 +1,11 @@
 """Data-sharing clauses of host constructs that Flang ignores, refuses or crashes on."""
 
-from xomp.frontend.compound import peel
+from xomp.frontend.compound import peel, peel_to
 from xomp.frontend.edit import marker_call, replace, set_body
 from xomp.frontend.respell.rule import rule
 from xomp.frontend.sharing import names_used, unlisted_variables
 from xomp.frontend.source import Source
-from xomp.frontend.text import squeezed
+from xomp.frontend.text import base_name, squeezed
 from xomp.frontend.tree import Directive, Unit
 
 
@@ -46,6 +46,23 @@ def accept_listed_variables(directive: Directive, source: Source) -> None:
     """To `default(none)`, Flang takes the handle in `detach` and a reduced section as unlisted."""
     if default_of(directive) == "none" and not unlisted_variables(directive, source):
         share_by_default(directive)
+
+
+@rule("loop", clauses="reduction", symptom="does not dominate this use")
+def reduce_arrays_in_teams(directive: Directive, source: Source) -> None:
+    """Flang gives the reduction of a `loop` to its `teams`, but describes an array only inside."""
+    if "teams" in directive.leaves:
+        peel_to(directive, "loop")
+    teams = next(iter(directive.constructs_around()), None)
+    if teams is None or teams.leaves[-1:] != ("teams",):
+        return
+    for clause in directive.named("reduction"):
+        listed = teams.variables("reduction")
+        if items := [item for item in clause.items if base_name(item) not in listed]:
+            teams.clauses.append(clause.having(items))
+    reduced = teams.variables("reduction")
+    for clause in teams.named("shared"):
+        teams.swap(clause, clause.having(i for i in clause.items if squeezed(i) not in reduced))
 
 
 @rule(symptom="lowering symbol to HLFIR|Segmentation fault")
@@ -109,6 +126,7 @@ RULES = (
     split_parallel_sections,
     list_defaults_of_composite,
     accept_listed_variables,
+    reduce_arrays_in_teams,
     mention_module_variables,
     drop_nontemporal,
     drop_aligned,
