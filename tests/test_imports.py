@@ -38,20 +38,28 @@ MAY_IMPORT = {
 }
 
 
-def _is_for_types(node):
-    return isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+@cache
+def _statements(name):
+    return ast.parse(MODULES[name].read_text()).body
+
+
+def _imports(statements, for_types):
+    for node in statements:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield node
+        elif for_types or getattr(getattr(node, "test", None), "id", "") != "TYPE_CHECKING":
+            for field in "body", "orelse", "handlers", "finalbody", "cases":
+                yield from _imports(getattr(node, field, ()), for_types)
 
 
 def imported_by(name, for_types=True):
     """The package's modules that one imports, inside functions too."""
     package = ".".join(MODULES[name].relative_to(PACKAGE.parent).parts[:-1])
     wanted = set()
-    tree = ast.parse(MODULES[name].read_text())
-    code = (top for top in tree.body if for_types or not _is_for_types(top))
-    for node in (node for top in code for node in ast.walk(top)):
+    for node in _imports(_statements(name), for_types):
         if isinstance(node, ast.Import):
             wanted |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
+        else:
             module = resolve_name("." * node.level + (node.module or ""), package)
             parts = (f"{module}.{alias.name}" for alias in node.names)
             wanted |= {part if part in MODULES else module for part in parts}
