@@ -41,6 +41,7 @@ _RULE_MODULES = {
     "math": "maths",
     "memref": "memrefs",
     "omp": "openmp",
+    "tgt": "openmp",
     "printf": "output",
     "scf": "structured",
     "ub": "scalars",

@@ -34,7 +34,7 @@ def _operand_type(type: Attribute) -> Attribute:
 
 def is_converted(op: Operation) -> bool:
     """Whether there is nothing to do for this op itself."""
-    if op.name.startswith("llvm.") or op.name == "builtin.module":
+    if op.name.startswith(("llvm.", "tgt.")) or op.name == "builtin.module":
         return True
     if not op.name.startswith("omp."):
         return False
@@ -91,7 +91,7 @@ def _pin_variables(c: Converter, op: omp.OpenMPOp) -> dict[SSAValue, Value]:
     return outside
 
 
-@rule_for("omp", "llvm")
+@rule_for("omp", "tgt", "llvm")
 def _copy(c: Converter, op: Operation) -> Results:
     outside: dict[SSAValue, Value] = {}
     if isinstance(op, omp.OpenMPOp):
