@@ -1,6 +1,8 @@
 """LLVM itself, through llvmlite: parsing our text, optimising it and emitting code."""
 
+import re
 from collections.abc import Collection
+from itertools import accumulate
 from typing import Any
 
 from llvmlite import binding
@@ -8,6 +10,8 @@ from llvmlite.binding import ModuleRef, TargetMachine
 
 llvm: Any = binding
 """llvmlite has no type annotations, so calls to it go unchecked."""
+_LABEL = re.compile(r"\nb(\d+):|\n  br label %b(\d+)")
+_DEEPEST_UNSWITCHED = 24
 
 
 class InvalidText(Exception):
@@ -52,13 +56,10 @@ def internalize(module: ModuleRef, exported: Collection[str]) -> None:
             symbol.linkage = "external" if symbol.name in exported else "internal"
 
 
-def optimize(module: ModuleRef, machine: TargetMachine, level: int) -> None:
+def optimize(module: ModuleRef, machine: TargetMachine, level: int, is_deep: bool = False) -> None:
     # Only -O3 would lift the test that `fir-version-loops` leaves in a loop. A GPU has none.
-    is_gpu = machine.triple.startswith("nvptx")
-    unswitches = level >= 2 and not is_gpu
+    unswitches = level >= 2 and not is_deep and not machine.triple.startswith("nvptx")
     llvm.set_option("xomp", f"-enable-nontrivial-unswitch={int(unswitches)}")
-    # Unrolling scalar loops of unknown length doubles the time to compile them.
-    llvm.set_option("xomp", f"-unroll-runtime={int(level >= 3 or is_gpu)}")
     tuning = llvm.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
     builder = llvm.create_pass_builder(machine, tuning)
@@ -67,6 +68,21 @@ def optimize(module: ModuleRef, machine: TargetMachine, level: int) -> None:
         cleanup = llvm.create_new_module_pass_manager()
         cleanup.add_global_dead_code_eliminate_pass()
         cleanup.run(module, llvm.create_pass_builder(machine, tuning))
+
+
+def _nests_deeply(text: str) -> bool:
+    """To unswitch a nest takes time in the cube of its depth. A loop is a jump back in the text."""
+    for function in text.split("\ndefine "):
+        label, ends = 0, dict[int, int]()
+        for defined, target in _LABEL.findall(function):
+            if defined:
+                label = int(defined)
+            elif int(target) <= label:
+                ends[int(target)] = label
+        edges = sorted([*((start, 1) for start in ends), *((end + 1, -1) for end in ends.values())])
+        if max(accumulate(step for _, step in edges), default=0) > _DEEPEST_UNSWITCHED:
+            return True
+    return False
 
 
 def compile_for_host(
@@ -81,7 +97,7 @@ def compile_for_host(
     module = parse(text, machine)
     if exported is not None:
         internalize(module, exported)
-    optimize(module, machine, level)
+    optimize(module, machine, level, _nests_deeply(text))
     needed = [symbol.name for symbol in _symbols(module) if symbol.is_declaration]
     if as_assembly:
         return llvm.TargetMachine.emit_assembly(machine, module).encode(), needed
