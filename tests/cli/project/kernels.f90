@@ -21,7 +21,7 @@ contains
   subroutine add_level(bag)
     type(bag_t), intent(inout) :: bag
     integer :: i
-    !$omp target teams distribute parallel do
+    !$omp target teams distribute parallel do defaultmap(tofrom: scalar)
     do i = 1, bag%n
       bag%items(i) = bag%items(i) + level + table(1) + primes(i)
     end do

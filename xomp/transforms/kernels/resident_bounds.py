@@ -37,7 +37,8 @@ def _storage_maps(target: omp.TargetOp) -> Iterator[tuple[SSAValue, omp.MapInfoO
 
 
 def _covers(info: omp.MapInfoOp, address: SSAValue) -> bool:
-    if not info.partial_map.value.data:
+    # With `defaultmap`, Flang calls an implicit map partial. A later stage makes it whole.
+    if not info.partial_map.value.data or omp.ClauseMapFlags.IMPLICIT in info.map_type.data:
         return True
     members = (member.owner for member in info.members)
     listed = {component_of(op.var_ptr) for op in members if isinstance(op, omp.MapInfoOp)}
