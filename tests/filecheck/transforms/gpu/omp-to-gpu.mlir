@@ -5,6 +5,7 @@ builtin.module {
     // CHECK-LABEL: llvm.func ptx_kernelcc @no_loop(
     llvm.func @no_loop(%hidden: !llvm.ptr, %a: !llvm.ptr, %n: i64) attributes {xomp.kernel = "spmd_no_loop"} {
       %one = llvm.mlir.constant(1 : i64) : i64
+      // CHECK-NOT: omp.teams
       omp.teams {
         omp.parallel {
           // CHECK: ctaid.x
