@@ -16,7 +16,6 @@ _OWN_FAULT = re.compile(
 _PLACE = re.compile(r"^(.+:\d+:\d+): error: ", re.M)
 
 _WAYS_ROUND = {
-    "target.*Ancestor": "map the values back, and run that code after the kernel",
     "target.*Ancestor": "end the outer region, and do this work on the host before the next",
     "target.*'fir.call' op": "make the internal procedure that it calls a module procedure",
     "target (data|enter|exit|update)": "give each list item a directive of its own",
