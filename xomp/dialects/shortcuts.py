@@ -187,8 +187,9 @@ def _operands_of(self: Operation) -> OpOperands:
 
 
 def _operand(self: OpOperands, index: Any) -> Any:
-    values = self._op._operands
-    return _item(values, index) if type(index) is int else values[index]
+    if isinstance(index, slice):
+        return SSAValues(_item(self._op._operands, index))
+    return _item(self._op._operands, index)
 
 
 def _by_name(self: Any, op: Operation, owner: Any = None) -> Any:

@@ -23,7 +23,7 @@ def _execute(text: str, *scopes: Any) -> None:
 
 
 def compile_methods_once() -> None:
-    vars(dataclasses)["exec"] = _execute
+    dataclasses.exec = _execute  # pyright: ignore[reportAttributeAccessIssue]
 
 
 @contextmanager
