@@ -7,6 +7,7 @@ with a list of `Fill`s for start-up code to carry out.
 
 import math
 import operator
+import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
@@ -38,6 +39,14 @@ from xomp.dialects.standard.constants import (
 
 ZERO = "zeroinitializer"
 _LARGE_ARRAY = 1 << 12
+_LONG_ROW = 64
+_PLAIN_NUMBERS = {
+    "i32": ("i", "%d"),
+    "i64": ("q", "%d"),
+    "float": ("f", "%.16e"),
+    "double": ("d", "%.16e"),
+}
+"""For each type: its code in `struct`, and a spelling that LLVM reads back exactly."""
 
 
 @dataclass(frozen=True)
@@ -175,6 +184,8 @@ class Speller:
             return ZERO
         if isinstance(value, bytes) and self.types(type) == f"[{len(value)} x i8]":
             return f"c{quoted(value)}"
+        if isinstance(value, bytes) and (table := self._table(value, type)):
+            return table
         if isinstance(value, int) or (_count(type) == 0 and value != ()):
             raise Untranslatable(f"a constant that does not fit its type, {type},")
         base, parts = _flatten(value, type)
@@ -193,6 +204,19 @@ class Speller:
         if isinstance(type, llvm.LLVMStructType):
             return struct_brackets(type, body)
         return f"[{body}]" if isinstance(type, llvm.LLVMArrayType) else f"<{body}>"
+
+    def _table(self, data: bytes, type: Attribute) -> str | None:
+        """A long row of ordinary numbers, all at once."""
+        if not isinstance(type, llvm.LLVMArrayType) or _count(type) < _LONG_ROW:
+            return None
+        element = self.types(type.type)
+        code, style = _PLAIN_NUMBERS.get(element, ("", ""))
+        if not code or len(data) != struct.calcsize(layout := f"<{_count(type)}{code}"):
+            return None
+        numbers = struct.unpack(layout, data)
+        if not all(map(math.isfinite, numbers)):
+            return None
+        return f"[{', '.join([f'{element} {style}'] * len(numbers)) % numbers}]"
 
     def _defer(
         self, base: Constant, parts: dict[int, Constant], type: Attribute, at: tuple[int, ...]
