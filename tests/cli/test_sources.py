@@ -181,8 +181,8 @@ def test_ordinary_files(xomp, write, name):
         ({"a.mlir": "llvm.func @main( {"}, "a.mlir:1:18: error: "),
         ({"a.f90": "! old\rend\r"}, "a.f90:1:1: error: lines end in CR alone"),
         (
-            {"a.f90": "integer a(9)\n!$omp target update to(a(1:9:2))\nend"},
-            "a.f90:2:21: error: stride cannot be specified",
+            {"a.f90": "integer a(9)\n!$omp target enter data map(to: a(1:9:2))\nend"},
+            "a.f90:2:25: error: stride cannot be specified",
         ),
         ({"a.txt": ""}, "a.txt: error: unknown kind of file"),
     ],

@@ -19,7 +19,7 @@ from xomp.analysis.kernel_nest import Nest, Obstacle, walk
 from xomp.dialects import omp
 from xomp.rewrite import Builder, apply_patterns, pattern
 from xomp.transforms.kernels.host_eval import HostValues
-from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern
+from xomp.transforms.kernels.patterns import PATTERNS, KernelPattern, refuse_hidden_patterns
 
 
 class Classification(NamedTuple):
@@ -81,4 +81,5 @@ class ClassifyKernelsPass(ModulePass):
     """Assume a GPU thread for every iteration, which permits `spmd_no_loop`."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
+        refuse_hidden_patterns()
         apply_patterns(op, [classify_kernel.given(self.oversubscribed)])
