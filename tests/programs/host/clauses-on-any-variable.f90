@@ -169,6 +169,27 @@ contains
     print '(a, *(1x, i0))', 'loops', sums
   end subroutine
 
+  subroutine composite(n, a)
+    integer :: n, i, k, m, seen(4)
+    integer, optional :: a(-1:n)
+    common /both/ m
+    !$omp teams distribute num_teams(2) firstprivate(a) default(firstprivate) shared(seen)
+    do i = 1, 2
+      seen(i) = a(i - 2)
+    end do
+    k = 1
+    m = 0
+    !$omp teams distribute parallel do simd num_teams(1) default(firstprivate) shared(seen, /both/)
+    do i = 1, 1
+      k = k + 1
+      m = k
+    end do
+    !$omp single firstprivate(a)
+    seen(3:4) = [a(1), lbound(a)]
+    !$omp end single
+    print '(a, *(1x, i0))', 'composite', seen, k, m
+  end subroutine
+
   subroutine records
     type(shape_t), allocatable :: shapes(:)
     allocate (shapes(2), source=shape_t(7))
@@ -194,6 +215,7 @@ program main
   call part(3, numbers)
   call last_indices
   call teams_loops
+  call composite(1, [7, 8, 9])
   call records
   call nested
   print '(a, 1x, i0, 1x, a)', 'nested', total, words(1)

@@ -42,6 +42,7 @@ RULES: tuple[Rule, ...] = (
     *scope.RULES,
     *transformations.RULES,
     *collapse.RULES,
+    *host_clauses.EARLY_RULES,
     *simd.RULES,
     *generic_loop.RULES,
     # Then those that replace a construct or clause by others.

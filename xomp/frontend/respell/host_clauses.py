@@ -2,6 +2,7 @@
 
 from xomp.frontend.compound import peel, peel_to
 from xomp.frontend.edit import marker_call, replace, set_body
+from xomp.frontend.respell.list_items import list_common_members
 from xomp.frontend.respell.rule import rule
 from xomp.frontend.sharing import names_used, unlisted_variables
 from xomp.frontend.source import Source
@@ -37,6 +38,7 @@ def split_parallel_sections(directive: Directive, source: Source) -> None:
 def list_defaults_of_composite(directive: Directive, source: Source) -> None:
     """Flang lets the threads of `distribute parallel do` share what the default privatizes."""
     if (default := default_of(directive)).endswith("private") and "parallel" in directive.leaves:
+        list_common_members.rewrite(directive, source)
         directive.add(default, *unlisted_variables(directive, source))
         share_by_default(directive)
 
@@ -121,10 +123,11 @@ def stand_in_for_linear_members(directive: Directive, source: Source) -> None:
     replace(directive, "block", declarations, directive, "end block")
 
 
+EARLY_RULES = (list_defaults_of_composite,)
+"""The clauses that these write may need the rules for `simd`."""
 RULES = (
     split_parallel_masked,
     split_parallel_sections,
-    list_defaults_of_composite,
     accept_listed_variables,
     reduce_arrays_in_teams,
     mention_module_variables,

@@ -1,8 +1,8 @@
 """Private copies that Flang cannot make for `teams`, `single` and `sections`.
 
 For these constructs it writes no `omp.private`, but clones the variable in line. That code gives
-an assumed-shape array the lower bound 1, and stops at a polymorphic variable. Here such a copy is
-an allocatable of the same name in a BLOCK.
+an assumed-shape or optional array the lower bound 1, and stops at a polymorphic variable. Here such
+a copy is an allocatable of the same name in a BLOCK.
 """
 
 import re
@@ -18,17 +18,19 @@ from xomp.frontend.text import names_in, squeezed
 from xomp.frontend.tree import Directive, Statement, Unit
 
 _COPYING = ("private", "firstprivate", "lastprivate")
-_SUSPECT_DECLARATION = re.compile(r"^class\(|[^,(:]:[,)]")
+_SUSPECT_DECLARATION = re.compile(r"^class\(|optional|[^,(:]:[,)]")
 
 
 @rule("teams", "single", "sections", clauses="private firstprivate lastprivate default")
 def copy_in_a_block(directive: Directive, source: Source) -> None:
-    """Flang's copy loses the lower bounds of an assumed-shape array, and cannot be polymorphic."""
+    """Flang's copy loses the lower bounds of some dummy arrays, and cannot be polymorphic."""
     leaf = next(leaf for leaf in directive.leaves if leaf in ("teams", "single", "sections"))
-    if not (symbols := _miscopied(directive, leaf, source)):
+    if not _miscopied(directive, leaf, source):
         return
     peel_to(directive, leaf)
     construct = peel(directive) if directive.leaves[1:] else directive
+    if not (symbols := _miscopied(construct, leaf, source)):
+        return
     if (default := default_of(construct)).endswith("private"):
         listed = construct.variables(*_COPYING)
         construct.add(default, *(name for name in symbols if name not in listed))
@@ -70,7 +72,9 @@ def _miscopied(directive: Directive, leaf: str, source: Source) -> dict[str, Sym
     by_default = leaf == "teams" and default_of(directive).endswith("private")
     if _suspects(directive).isdisjoint(names_used(directive) if by_default else names):
         return {}
-    names += unlisted_variables(directive, source) if by_default else ()
+    if by_default:
+        # The default also takes what the directive lists for its other constructs.
+        names += [*unlisted_variables(directive, source), *directive.variables(*_COPYING)]
     scope = source.scope_at(directive)
     symbols = {name: scope.lookup(name) for name in names}
     return {name: symbol for name, symbol in symbols.items() if symbol and _is_miscopied(symbol)}
@@ -85,8 +89,10 @@ def _suspects(directive: Directive) -> set[str]:
 
 
 def _is_miscopied(symbol: Symbol) -> bool:
-    is_shifted = any(bound.endswith(":") and bound not in (":", "1_8:") for bound in symbol.shape)
-    return not symbol.has_descriptor and (is_shifted or symbol.type.startswith("CLASS"))
+    is_shifted = any(not bounds.startswith((":", "1_8:")) for bounds in symbol.shape)
+    is_boxed = "OPTIONAL" in symbol.attributes or symbol.detail("shape").endswith(":")
+    is_polymorphic = symbol.type.startswith("CLASS")
+    return not symbol.has_descriptor and (is_polymorphic or (is_boxed and is_shifted))
 
 
 def _declaration(name: str, symbol: Symbol, original: str) -> str:
