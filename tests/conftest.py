@@ -34,11 +34,12 @@ def xomp():
 
     The command runs in a fork of this process, which has paid for the imports once.
     """
-    for package in "dialects", "transforms", "backend", "interpreter", "checker":
+    packages = "dialects frontend analysis transforms backend interpreter checker driver tools"
+    for package in packages.split():
         paths = import_module(f"xomp.{package}").__path__
         for module in pkgutil.walk_packages(paths, f"xomp.{package}."):
             import_module(module.name)
-    for module in "cli.commands", "cli.fortran", "driver.sources", "driver.units", "frontend.load":
+    for module in "cli.commands", "cli.fortran":
         import_module(f"xomp.{module}")
     gc.freeze()
     return _run_forked

@@ -16,6 +16,8 @@ PROGRAMS = sorted(
 
 INTERPRETED_ELSEWHERE = ("kernels", "maps", "members", "mappers")
 """The checker's tests interpret these at -O0, and the simulated grid's at -O2."""
+CHECKED = (*INTERPRETED_ELSEWHERE, "reports", "beyond-flang", "host", "fortran", "quiet", "private")
+"""The checker's tests run the Fortran of these at -O0, from the IR that they check."""
 
 
 def each_of(programs):
@@ -37,7 +39,7 @@ def assert_runs_natively(xomp, program, level, folder):
         assert_expected_output(done, program)
 
 
-@each_of(PROGRAMS)
+@each_of([p for p in PROGRAMS if p.parent.name not in CHECKED or p.suffix != ".f90"])
 def test_unoptimised(xomp, program, tmp_path):
     assert_runs_natively(xomp, program, "-O0", tmp_path)
 

@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.lowering import lowered_once
+from tests.test_programs import assert_runs_natively
+from xomp.driver.options import Options
+
 PROGRAMS = Path(__file__).parents[1] / "programs"
 MAPPING = ("maps", "members", "mappers", "reports", "beyond-flang")
 """These show that the two sides are separate by reading the older one, which earns a warning."""
@@ -38,7 +42,10 @@ def modelled_copies(events):
 
 
 def check(xomp, program, folder, *options):
-    done = xomp("check", "--format", "json", *options, program, cwd=folder)
+    """Gives the findings. The same IR must run natively too, which also fills the cache."""
+    with lowered_once(program, Options(level=0, check=True)):
+        assert_runs_natively(xomp, program, "-O0", folder)
+        done = xomp("check", "--format", "json", *options, program, cwd=folder)
     assert done.returncode == 0, done.stderr
     assert done.stdout == program.with_suffix(".out").read_text()
     return json.loads(done.stderr.splitlines()[-1])["findings"]
