@@ -16,7 +16,7 @@ from typing import Literal
 from xdsl.dialects.builtin import ModuleOp
 
 from xomp.backend.timing import reported
-from xomp.backend.tools import forked
+from xomp.backend.tools import ToolError, forked
 from xomp.dialects.reader import print_module
 from xomp.driver import program
 from xomp.driver.launch import file_in_memory
@@ -29,6 +29,8 @@ _LOG = re.compile(
     r"|Copying data from (?P<side>host|device) to \w+,.*? Size=(?P<size>\d+)"
 )
 _LOG_TRANSFERS = {"LIBOMPTARGET_INFO": "32"}
+_LOGGING_SECONDS, _LOGGING_FACTOR = 30, 100
+"""The most that logging is taken to add to a run, and to multiply it by."""
 
 
 @dataclass
@@ -115,7 +117,16 @@ def measure_both(
 
 def _count(executable: Path, argv: Sequence[str]) -> Measurement:
     """Logging transfers slows a program down, so this run is not timed."""
-    done = _run(executable, argv, {SWITCH: "1", **_LOG_TRANSFERS})
+    start = time.perf_counter()
+    _run(executable, argv, {})
+    patience = _LOGGING_SECONDS + _LOGGING_FACTOR * (time.perf_counter() - start)
+    try:
+        done = _run(executable, argv, {SWITCH: "1", **_LOG_TRANSFERS}, patience)
+    except subprocess.TimeoutExpired:
+        raise ToolError.general(
+            "libomptarget hung while logging transfers, as it can on a 'target update' of a record "
+            "with attached pointers; 'xomp run --stats' counts them in the interpreter"
+        ) from None
     total, kernels = Costs(), defaultdict[str, Costs](Costs)
     running: list[str] = []
     for event in _LOG.finditer(done.stderr):
@@ -145,12 +156,13 @@ def _time(executable: Path, argv: Sequence[str], measurement: Measurement) -> No
 
 
 def _run(
-    executable: Path, argv: Sequence[str], settings: dict[str, str]
+    executable: Path, argv: Sequence[str], settings: dict[str, str], timeout: float | None = None
 ) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         argv,
         executable=executable,
         close_fds=False,
+        timeout=timeout,
         env={**os.environ, **settings},
         stdin=subprocess.DEVNULL,
         capture_output=True,
