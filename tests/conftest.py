@@ -41,6 +41,7 @@ def xomp():
             import_module(module.name)
     for module in "cli.commands", "cli.fortran":
         import_module(f"xomp.{module}")
+    import_module("xomp.backend.link").compile_support(False)
     gc.freeze()
     return _run_forked
 

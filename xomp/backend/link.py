@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from xomp.abi.names import TYPE_DESCRIPTION_GLOB
@@ -96,13 +97,25 @@ def runtime_arguments(runtimes: Runtimes) -> list[str | Path]:
     ]
 
 
+@cache
+def compile_support(debug: bool) -> bytes:
+    """The C that every executable has. A build can ask for it early, while a core is idle."""
+    sources = [each for each in _support(debug) if isinstance(each, Path)]
+    return link([], ["-r", "-nostdlib", *sources])
+
+
+def _support(debug: bool) -> tuple[str | Path, ...]:
+    return FOR_EXECUTABLES + BACKTRACE * debug
+
+
 def link_executable(
     code: ObjectCode, runtimes: Runtimes, foreign: Sequence[str] = (), debug: bool = False
 ) -> bytes:
     # By finding its own `main`, a program knows that it is no library.
     exports = ["-Wl,--require-defined=main,--export-dynamic-symbol=main"]
-    support = FOR_EXECUTABLES + BACKTRACE * debug
-    return link(code.objects, [*exports, *foreign, *support, *runtime_arguments(runtimes)])
+    flags = [each for each in _support(debug) if isinstance(each, str)]
+    objects = (*code.objects, compile_support(debug))
+    return link(objects, [*exports, *foreign, *flags, *runtime_arguments(runtimes)])
 
 
 def join_objects(objects: Sequence[bytes]) -> bytes:

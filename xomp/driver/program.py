@@ -15,7 +15,13 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from xomp.backend import guard
-from xomp.backend.link import CLOSING, UndefinedSymbols, link_executable, link_library
+from xomp.backend.link import (
+    CLOSING,
+    UndefinedSymbols,
+    compile_support,
+    link_executable,
+    link_library,
+)
 from xomp.backend.timing import timed
 from xomp.driver import cache, toolchain
 from xomp.driver.launch import file_in_memory
@@ -61,8 +67,13 @@ def build_executable(inputs: Inputs, options: Options) -> bytes:
         objects = _compile_units(inputs.sources, options)
         executable = _link(objects, foreign, options)
     else:
+        from concurrent.futures import ThreadPoolExecutor
+
         objects = []
-        executable = executable_of(lower_sources(inputs.sources, options), inputs, options)
+        with ThreadPoolExecutor(1) as background:
+            background.submit(compile_support, options.debug)
+            module = lower_sources(inputs.sources, options)
+        executable = executable_of(module, inputs, options)
     # A file that was saved meanwhile must not leave its new code under its old key.
     if key and key == cache.program_key(inputs, options, *tools):
         cache.store(key, pickle.dumps(objects) if foreign else executable)
