@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 from functools import cache
+from operator import mul
 
 from hypothesis import assume
 from hypothesis import strategies as st
 
 from .cases import Case
-from .sharing import ALLOCATE, FIRST, ROLES, operators
+from .sharing import ALLOCATE, FIRST, ROLES, UPDATE_ALL, operators
 from .sites import SITES, THREADS, clause_names, is_valid, outer_clause, suits
 from .uses import Use
 from .variables import VARIABLES
@@ -93,6 +94,8 @@ def uses(draw, site, role, name):
         parts = [part for part in parts if ":" not in part.section]
     is_reduced = "{operator}" in role.clause + role.outer
     known = [each for each in operators(v.type) if is_reduced or not each.neutral]
+    if UPDATE_ALL in role.steps and site.units > 6:
+        known = [each for each in known if each.run is not mul]  # It would overflow, or round.
     operator = draw(st.sampled_from(known or operators(v.type) or [None]))
     # A part of a threadprivate block may be named in `copyin`, but no other clause.
     names_block = draw(st.booleans()) or role.name == "copyprivate static"

@@ -81,7 +81,7 @@ contains
 
   subroutine shifted(a, words, shape)
     integer, optional :: a(-1:)
-    character(*) :: words(0:)
+    character(*), optional :: words(0:)
     class(shape_t) :: shape
     integer :: seen(2), i
     !$omp parallel num_threads(2) default(none) shared(a, words, shape)
@@ -190,6 +190,30 @@ contains
     print '(a, *(1x, i0))', 'composite', seen, k, m
   end subroutine
 
+  subroutine last_values
+    type bag_t
+      integer :: mark = 4
+      integer, allocatable :: items(:)
+    end type
+    type(bag_t) :: bag
+    integer(2) :: short
+    integer :: i
+    bag%mark = 0
+    allocate (bag%items(-1:0), source=0)
+    !$omp teams distribute num_teams(1) lastprivate(bag)
+    do i = 1, 3
+      bag%items(-1) = i
+      bag%items(0) = bag%mark
+    end do
+    short = 0
+    !$omp teams num_teams(2)
+    !$omp loop
+    do short = 1, 5
+    end do
+    !$omp end teams
+    print '(a, *(1x, i0))', 'last', bag%items, short
+  end subroutine
+
   subroutine records
     type(shape_t), allocatable :: shapes(:)
     allocate (shapes(2), source=shape_t(7))
@@ -216,6 +240,7 @@ program main
   call last_indices
   call teams_loops
   call composite(1, [7, 8, 9])
+  call last_values
   call records
   call nested
   print '(a, 1x, i0, 1x, a)', 'nested', total, words(1)

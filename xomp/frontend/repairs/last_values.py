@@ -29,15 +29,30 @@ def _copy_out(b: Builder, copies: list[Copy]) -> None:
     b.clone(steps, values)
 
 
+def _allocate_components(b: Builder, recipe: omp.PrivateClauseOp) -> bool:
+    """Flang leaves a record's components to the assignment. Only that part of it is kept."""
+    calls = [op for op in recipe.copy_region.walk() if isinstance(op, fir.CallOp) and op.callee]
+    assignments = [op for op in calls if str(op.callee).startswith("@_FortranAAssign")]
+    if not isinstance(fir.scalar_type(recipe.type), fir.RecordType):
+        return False
+    for assignment in assignments:
+        here, (copy, *others) = b.ahead_of(assignment), assignment.arguments
+        here.call_library("_FortranAInitializeClone", None, here.load(copy), *others)
+        b.erase(assignment)
+    return bool(assignments)
+
+
 def _skip_copy_in(b: Builder, copy: Copy) -> None:
     recipe, name = _recipe(b, copy), f"{copy.recipe}_last"
     if name not in b.symbols:
         plain = recipe.clone()
         plain.sym_name = StringAttr(name)
-        plain.data_sharing_type = omp.DataSharingClauseTypeAttr(omp.DataSharingClauseType.PRIVATE)
-        plain.copy_region.erase_block(0, safe_erase=False)
         b.behind(recipe).insert(plain)
         b.symbols.by_name[name] = plain
+        if not _allocate_components(b, plain):
+            sharing = omp.DataSharingClauseType.PRIVATE
+            plain.data_sharing_type = omp.DataSharingClauseTypeAttr(sharing)
+            plain.copy_region.erase_block(0, safe_erase=False)
     copy.use_recipe(name)
 
 

@@ -97,7 +97,10 @@ def keep_final_index(nest: omp.LoopNestOp, b: Builder) -> None:
         for copy, original in zip(op.block_args("private_vars"), op.private_vars, strict=True)
     }
     for index, step in zip(nest.entry_block.args, nest.loop_steps, strict=True):
-        stores = (use.operation for use in index.uses if isinstance(use.operation, fir.StoreOp))
+        # A loop counts in at least 32 bits, so a narrower index is converted first.
+        narrowed = (use.operation for use in index.uses if isinstance(use.operation, fir.ConvertOp))
+        uses = [*index.uses, *(use for op in narrowed for use in op.res.uses)]
+        stores = (use.operation for use in uses if isinstance(use.operation, fir.StoreOp))
         variable = next(
             (op.memref for op in stores if origin(op.memref, Link.NAME) in originals), None
         )
@@ -108,7 +111,8 @@ def keep_final_index(nest: omp.LoopNestOp, b: Builder) -> None:
         for end in before_exits(b, nest.region):
             region = empty_region(b.location)
             with building_in(end, omp.LastprivateOp.of(location=b.location, region=region)):
-                end.store(end.add(index, step), variable)
+                final = end.cast(end.add(index, step), fir.unwrap_reference(variable.type))
+                end.store(final, variable)
 
 
 def _may_be_read(variable: SSAValue) -> bool:

@@ -2,13 +2,14 @@
 
 For these constructs it writes no `omp.private`, but clones the variable in line. That code gives
 an assumed-shape or optional array the lower bound 1, and stops at a polymorphic variable. Here such
-a copy is an allocatable of the same name in a BLOCK.
+a copy is an allocatable in a BLOCK.
 """
 
 import re
+from collections.abc import Iterator
 
 from xomp.frontend.compound import peel, peel_to
-from xomp.frontend.edit import Code, replace, set_body
+from xomp.frontend.edit import rename, replace, set_body
 from xomp.frontend.respell.host_clauses import default_of, share_by_default
 from xomp.frontend.respell.rule import rule
 from xomp.frontend.sharing import names_used, unlisted_variables
@@ -44,25 +45,32 @@ def copy_in_a_block(directive: Directive, source: Source) -> None:
             share_by_default(each)
     _take_as_present(construct, list(symbols))
 
-    originals = {name: source.fresh_name("original") for name in symbols}
-    opening: list[Code] = [
-        f"associate ({', '.join(f'{original} => {name}' for name, original in originals.items())})",
-        "block",
-        [_declaration(name, symbol, originals[name]) for name, symbol in symbols.items()],
-        [
-            f"allocate ({name}, {'source' if name in first else 'mold'}={original})"
-            for name, original in originals.items()
-        ],
-    ]
-    closing = "end block", "end associate"
+    copies = {name: source.alias(name) for name in symbols}
+    for node in construct.body:
+        rename(node, copies)
+    opening = list(_opening(symbols, copies, first))
+    closing = ["end block"] * opening.count("block")
     if leaf != "sections":
         set_body(construct, opening, construct.body, closing)
         return
     written_back = [name for name in symbols if name in last]
-    set_body(construct, construct.body, (f"{originals[name]} = {name}" for name in written_back))
+    set_body(construct, construct.body, (f"{name} = {copies[name]}" for name in written_back))
     # No thread may copy a variable out before all have copied it in.
     barrier = ["!$omp barrier"] if written_back else []
     replace(construct, opening, barrier, construct, closing)
+
+
+def _opening(symbols: dict[str, Symbol], copies: dict[str, str], first: list[str]) -> Iterator[str]:
+    yield "continue"  # A construct that starts with a BLOCK ends with it.
+    # A declaration may not ask for the length of an optional argument.
+    if strings := [name for name, symbol in symbols.items() if _is_string(symbol)]:
+        yield "block"
+        yield from (f"integer :: len_{copies[name]}" for name in strings)
+        yield from (f"len_{copies[name]} = len({name})" for name in strings)
+    yield "block"
+    yield from (_declaration(copies[name], symbol) for name, symbol in symbols.items())
+    for name, copy in copies.items():
+        yield f"allocate ({copy}, {'source' if name in first else 'mold'}={name})"
 
 
 def _miscopied(directive: Directive, leaf: str, source: Source) -> dict[str, Symbol]:
@@ -95,9 +103,13 @@ def _is_miscopied(symbol: Symbol) -> bool:
     return not symbol.has_descriptor and (is_polymorphic or (is_boxed and is_shifted))
 
 
-def _declaration(name: str, symbol: Symbol, original: str) -> str:
-    is_string = symbol.type.startswith("CHARACTER")
-    type = f"character(len({original}), kind({original}))" if is_string else symbol.type
+def _is_string(symbol: Symbol) -> bool:
+    return symbol.type.startswith("CHARACTER")
+
+
+def _declaration(name: str, symbol: Symbol) -> str:
+    kind = symbol.type.rpartition(",")[2].rstrip(")")
+    type = f"character(len_{name}, {kind})" if _is_string(symbol) else symbol.type
     target = ", target" if "TARGET" in symbol.attributes else ""
     shape = f"({', '.join(':' * len(symbol.shape))})" if symbol.shape else ""
     return f"{type}, allocatable{target} :: {name}{shape}"
