@@ -144,10 +144,8 @@ def read_records(file: BinaryIO) -> list[Record]:
         return []
     offset, size, count, names_index = _ELF_TABLE.unpack(header)
     table = read(offset, size * count)
-    sections: list[tuple[int, int, int]] = [
-        _ELF_SECTION.unpack_from(table, size * number) for number in range(count)
-    ]
-    names = read(*sections[names_index][1:]) if sections else b""
+    sections = [_ELF_SECTION.unpack_from(table, size * number) for number in range(count)]
+    names = read(*sections[int(names_index)][1:]) if sections else b""
     ours = (each for each in sections if names.startswith(f"{SECTION}\0".encode(), each[0]))
     return [record for each in ours for record in parse_records(read(*each[1:]))]
 
