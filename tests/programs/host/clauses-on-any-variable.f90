@@ -185,7 +185,10 @@ contains
       m = k
     end do
     !$omp single firstprivate(a)
-    seen(3:4) = [a(1), lbound(a)]
+    seen(3) = a(1)
+    !$omp end single
+    !$omp single private(a)
+    seen(4:4) = lbound(a)
     !$omp end single
     print '(a, *(1x, i0))', 'composite', seen, k, m
   end subroutine
@@ -212,6 +215,25 @@ contains
     end do
     !$omp end teams
     print '(a, *(1x, i0))', 'last', bag%items, short
+  end subroutine
+
+  subroutine broadcast(n)
+    integer :: n, i
+    character(:), allocatable :: deferred(:)
+    character(n), allocatable :: declared
+    character(7) :: seen(2)
+    !$omp parallel num_threads(2) private(deferred, declared)
+    !$omp single
+    deferred = ['ab', 'cd']
+    declared = 'efg'
+    !$omp end single copyprivate(deferred, declared)
+    seen(omp_get_thread_num() + 1) = deferred(1)//deferred(2)//declared
+    !$omp end parallel
+    !$omp parallel masked taskloop default(firstprivate) firstprivate(seen) lastprivate(seen)
+    do i = 1, 1
+      seen(1)(1:1) = 'A'
+    end do
+    print '(a, *(1x, a))', 'broadcast', seen
   end subroutine
 
   subroutine records
@@ -241,6 +263,7 @@ program main
   call teams_loops
   call composite(1, [7, 8, 9])
   call last_values
+  call broadcast(3)
   call records
   call nested
   print '(a, 1x, i0, 1x, a)', 'nested', total, words(1)

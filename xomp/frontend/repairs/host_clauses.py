@@ -2,9 +2,12 @@
 
 from xdsl.pattern_rewriter import PatternRewriter
 
+from xomp.analysis.structure import constant_of
 from xomp.dialects import fir, omp
 from xomp.frontend.repairs.marks import is_marker
-from xomp.rewrite import pattern
+from xomp.rewrite import Builder, pattern
+
+_UNKNOWN_LENGTH = -(1 << 63)
 
 
 @pattern
@@ -18,6 +21,15 @@ def load_copied_descriptor(op: fir.ConvertOp, rewriter: PatternRewriter) -> None
 
 
 @pattern
+def measure_broadcast_string(op: fir.EmboxOp, b: Builder) -> None:
+    """For `copyprivate`, Flang gives an allocatable string its own mark for "unknown" as length."""
+    data = op.memref.owner
+    if isinstance(data, fir.BoxAddrOp) and [*map(constant_of, op.typeparams)] == [_UNKNOWN_LENGTH]:
+        (length,) = b.lengths(data.operands[0])
+        op.operands[op.operands.index(op.typeparams[0])] = length
+
+
+@pattern
 def restore_linear_member(op: fir.CallOp, rewriter: PatternRewriter) -> None:
     if is_marker(op, "linear"):
         stand_in, member = op.arguments
@@ -27,4 +39,4 @@ def restore_linear_member(op: fir.CallOp, rewriter: PatternRewriter) -> None:
         rewriter.erase(op)
 
 
-PATTERNS = (load_copied_descriptor, restore_linear_member)
+PATTERNS = (load_copied_descriptor, measure_broadcast_string, restore_linear_member)

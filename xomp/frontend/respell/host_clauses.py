@@ -27,10 +27,10 @@ def split_parallel_masked(directive: Directive, source: Source) -> None:
         peel(directive)
 
 
-@rule("sections", clauses="lastprivate")
-def split_parallel_sections(directive: Directive, source: Source) -> None:
+@rule("sections", "taskloop", clauses="lastprivate")
+def split_parallel_for_lastprivate(directive: Directive, source: Source) -> None:
     """With a privatizing default, Flang gives `lastprivate` to the `parallel` too, and stops."""
-    if default_of(directive).endswith("private"):
+    if directive.leaves[0] == "parallel" and default_of(directive).endswith("private"):
         peel(directive)
 
 
@@ -127,7 +127,7 @@ EARLY_RULES = (list_defaults_of_composite,)
 """The clauses that these write may need the rules for `simd`."""
 RULES = (
     split_parallel_masked,
-    split_parallel_sections,
+    split_parallel_for_lastprivate,
     accept_listed_variables,
     reduce_arrays_in_teams,
     mention_module_variables,

@@ -70,7 +70,11 @@ def _opening(symbols: dict[str, Symbol], copies: dict[str, str], first: list[str
     yield "block"
     yield from (_declaration(copies[name], symbol) for name, symbol in symbols.items())
     for name, copy in copies.items():
-        yield f"allocate ({copy}, {'source' if name in first else 'mold'}={name})"
+        # MOLD= alone would lose the lower bounds of an optional argument.
+        ranks = range(1, len(symbols[name].shape) + 1)
+        bounds = ", ".join(f"lbound({name}, {n}, 8):ubound({name}, {n}, 8)" for n in ranks)
+        shape = f"({bounds})" if bounds else ""
+        yield f"allocate ({copy}{shape}, {'source' if name in first else 'mold'}={name})"
 
 
 def _miscopied(directive: Directive, leaf: str, source: Source) -> dict[str, Symbol]:
