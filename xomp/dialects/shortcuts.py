@@ -123,6 +123,8 @@ def _defaults(op_type: Any) -> list[tuple[str, str, Attribute]]:
 def _fill_defaults(self: Operation) -> None:
     for kind, name, value in _defaults(type(self)):
         getattr(self, kind).setdefault(name, value)
+    # An `ImplicitBuilder` hooks in here.
+    Operation.__post_init__(self)
 
 
 def _attach(self: Block, operation: Operation) -> None:
