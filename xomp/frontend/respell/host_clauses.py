@@ -27,17 +27,13 @@ def split_parallel_masked(directive: Directive, source: Source) -> None:
         peel(directive)
 
 
-@rule("sections", "taskloop", clauses="lastprivate")
-def split_parallel_for_lastprivate(directive: Directive, source: Source) -> None:
-    """With a privatizing default, Flang gives `lastprivate` to the `parallel` too, and stops."""
-    if directive.leaves[0] == "parallel" and default_of(directive).endswith("private"):
-        peel(directive)
-
-
-@rule("distribute", clauses="default")
-def list_defaults_of_composite(directive: Directive, source: Source) -> None:
-    """Flang lets the threads of `distribute parallel do` share what the default privatizes."""
-    if (default := default_of(directive)).endswith("private") and "parallel" in directive.leaves:
+@rule("parallel", clauses="default")
+def list_defaults_of_compound(directive: Directive, source: Source) -> None:
+    """Flang lets the threads of `distribute parallel do` share what the default privatizes. It also
+    stops if such a default meets a variable that is both `firstprivate` and `lastprivate`."""
+    both = set(directive.variables("firstprivate")) & set(directive.variables("lastprivate"))
+    is_faulty = "distribute" in directive.leaves or both
+    if (default := default_of(directive)).endswith("private") and is_faulty:
         list_common_members.rewrite(directive, source)
         directive.add(default, *unlisted_variables(directive, source))
         share_by_default(directive)
@@ -123,11 +119,10 @@ def stand_in_for_linear_members(directive: Directive, source: Source) -> None:
     replace(directive, "block", declarations, directive, "end block")
 
 
-EARLY_RULES = (list_defaults_of_composite,)
+EARLY_RULES = (list_defaults_of_compound,)
 """The clauses that these write may need the rules for `simd`."""
 RULES = (
     split_parallel_masked,
-    split_parallel_for_lastprivate,
     accept_listed_variables,
     reduce_arrays_in_teams,
     mention_module_variables,
