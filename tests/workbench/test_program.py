@@ -159,8 +159,12 @@ def test_two_hundred_compilations_leave_nothing_behind():
     assert files == 0
 
 
-def test_the_manuals_example():
-    (example,) = re.findall(r"```python\n(.*?)```", (DOCS / "python-api.md").read_text(), re.S)
+@pytest.mark.parametrize(
+    "example",
+    re.findall(r"```python\n(.*?)```", (DOCS / "python-api.md").read_text(), re.S),
+    ids=lambda text: text.partition("\n")[0],
+)
+def test_the_manuals_examples(example):
     done = python(example)
     assert done.returncode == 0, done.stderr
 
