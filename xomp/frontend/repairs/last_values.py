@@ -37,7 +37,10 @@ def _allocate_components(b: Builder, recipe: omp.PrivateClauseOp) -> bool:
         return False
     for assignment in assignments:
         here, (copy, *others) = b.ahead_of(assignment), assignment.arguments
-        here.call_library("_FortranAInitializeClone", None, here.load(copy), *others)
+        # A load of `!fir.box<none>` would take the descriptor to have no dimensions.
+        typed = copy.owner.value if isinstance(copy.owner, fir.ConvertOp) else copy
+        box = here.cast(here.load(typed), others[0].type)
+        here.call_library("_FortranAInitializeClone", None, box, *others)
         b.erase(assignment)
     return bool(assignments)
 

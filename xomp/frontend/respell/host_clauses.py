@@ -83,9 +83,9 @@ def mention_module_variables(directive: Directive, source: Source) -> None:
         replace(directive, "if (.false.) then", mentions, "end if", directive)
 
 
-@rule("do", "distribute", "taskloop", clauses="nontemporal")
+@rule(clauses="nontemporal")
 def drop_nontemporal(directive: Directive, source: Source) -> None:
-    """Flang refuses this hint on some compound directives."""
+    """Flang refuses this hint on some compound directives, and for an assumed-shape array."""
     directive.drop("nontemporal")
 
 
